@@ -1,0 +1,146 @@
+#include "base/options.h"
+
+#include "base/mem.h"
+#include "base/message.h"
+#include "base/number.h"
+
+#include <getopt.h>
+#include <stdio.h>
+
+enum { MOST_OPTIONS = 48, FIRST_LONG_CODE = 256, HELP_COLUMN = 26 };
+
+struct parser {
+    struct option_spec specs[MOST_OPTIONS];
+    size_t count;
+    bool help, version, quiet;
+};
+
+void options_refuse(const char *format, ...)
+{
+    char cause[1024];
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(cause, sizeof cause, format, args);
+    va_end(args);
+    message_error("%s; see '%s --help'", cause, message_program());
+    exit(EXIT_TROUBLE);
+}
+
+static _Noreturn void exit_after_printing(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        exit(EXIT_DONE);
+    message_error("cannot write to standard output");
+    exit(EXIT_TROUBLE);
+}
+
+static void print_help(const struct program *program, const struct parser *parser)
+{
+    printf("Usage: %s [OPTION]... %s\n%s\n\nOptions:\n", program->name, program->operands, program->summary);
+    for (size_t i = 0; i < parser->count; i++) {
+        const struct option_spec *spec = &parser->specs[i];
+        int width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
+        width += printf("--%s%s%s", spec->name, spec->value ? " " : "", spec->value ? spec->value : "");
+        printf("%*s%s", MAX(2, HELP_COLUMN - width), "", spec->help);
+        if (spec->choices)
+            printf(": %s", spec->choices);
+        printf("\n");
+    }
+    printf("\nExample:\n  %s\n\nSee 'man %s'.\n", program->example, program->name);
+}
+
+static bool is_choice(const char *choices, const char *value)
+{
+    struct text rest = text_of(choices);
+    for (struct text choice; text_split(&rest, '|', &choice);)
+        if (text_is(choice, value))
+            return true;
+    return false;
+}
+
+static void store(const struct option_spec *spec, const char *value)
+{
+    int64_t whole = 0;
+    if (spec->flag) {
+        *spec->flag = true;
+    } else if (spec->string) {
+        if (spec->choices && !is_choice(spec->choices, value))
+            options_refuse("--%s takes %s, not '%s'", spec->name, spec->choices, value);
+        *spec->string = value;
+    } else if (spec->list) {
+        spec->list->items = mem_resize(spec->list->items, spec->list->count + 1, sizeof *spec->list->items);
+        spec->list->items[spec->list->count++] = value;
+    } else if (spec->index) {
+        if (!number_parse_whole(text_of(value), &whole) || whole < 0 || whole > INT32_MAX)
+            options_refuse("--%s takes a whole number from 0, not '%s'", spec->name, value);
+        *spec->index = (int32_t)whole;
+    } else if (!number_parse_real(text_of(value), spec->number) || *spec->number < 0) {
+        options_refuse("--%s takes a number from 0, not '%s'", spec->name, value);
+    }
+}
+
+static const struct option_spec *find_spec(const struct parser *parser, int code)
+{
+    for (size_t i = 0; code && i < parser->count; i++)
+        if (code == parser->specs[i].letter || code == FIRST_LONG_CODE + (int)i)
+            return &parser->specs[i];
+    return NULL;
+}
+
+static _Noreturn void refuse_option(const struct parser *parser, int code, const char *argument)
+{
+    const struct option_spec *spec = find_spec(parser, optopt);
+    if (spec)
+        options_refuse("--%s %s", spec->name, code == ':' ? "needs a value" : "takes no value");
+    if (optopt)
+        options_refuse("unknown option '-%c'", optopt);
+    options_refuse("unknown option '%s'", argument);
+}
+
+static void read_options(const struct parser *parser, int argc, char **argv)
+{
+    struct option longs[MOST_OPTIONS + 1] = {0};
+    char letters[2 * MOST_OPTIONS + 2] = ":";
+    size_t len = 1;
+    for (size_t i = 0; i < parser->count; i++) {
+        const struct option_spec *spec = &parser->specs[i];
+        longs[i] =
+            (struct option){spec->name, spec->flag ? no_argument : required_argument, NULL, FIRST_LONG_CODE + (int)i};
+        if (spec->letter)
+            letters[len++] = spec->letter;
+        if (spec->letter && !spec->flag)
+            letters[len++] = ':';
+    }
+    for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+        const struct option_spec *spec = find_spec(parser, code);
+        if (!spec)
+            refuse_option(parser, code, argv[optind - 1]);
+        store(spec, optarg);
+    }
+}
+
+struct strings options_parse(const struct program *program, int argc, char **argv)
+{
+    struct parser parser = {0};
+    const struct option_spec shared[] = {
+        {"quiet", NULL, "print no progress or notices on standard error", 'q', .flag = &parser.quiet},
+        {"help", NULL, "print this help", 'h', .flag = &parser.help},
+        {"version", NULL, "print the version", .flag = &parser.version},
+    };
+    for (const struct option_spec *spec = program->options; spec && spec->name; spec++)
+        if (parser.count < MOST_OPTIONS - COUNT_OF(shared))
+            parser.specs[parser.count++] = *spec;
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        parser.specs[parser.count++] = shared[i];
+
+    message_init(program->name, false);
+    read_options(&parser, argc, argv);
+    message_init(program->name, parser.quiet);
+    if (parser.help)
+        print_help(program, &parser);
+    else if (parser.version)
+        printf("%s (kernpipe) %s\n", program->name, KERNPIPE_VERSION);
+    if (parser.help || parser.version)
+        exit_after_printing();
+    return (struct strings){(const char **)argv + optind, (size_t)(argc - optind)};
+}

@@ -1,0 +1,45 @@
+/* Command lines. One table per program drives parsing and --help. Every program has --help, --version and --quiet. */
+#ifndef KERNPIPE_BASE_OPTIONS_H
+#define KERNPIPE_BASE_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define KERNPIPE_VERSION "0.1.0"
+
+/* Borrowed from argv. */
+struct strings {
+    const char **items;
+    size_t count;
+};
+
+/* Exactly one of the targets is set, and it says how the value is read. */
+struct option_spec {
+    const char *name;
+    const char *value; /* its name in the help; NULL for a flag */
+    const char *help;
+    char letter;
+    const char *choices; /* for `string`: "text|csv" */
+    bool *flag;
+    const char **string;
+    struct strings *list; /* the option may be repeated */
+    int32_t *index;       /* a whole number from 0 */
+    double *number;       /* from 0 */
+};
+
+struct program {
+    const char *name;
+    const char *operands; /* as shown in the usage line */
+    const char *summary;
+    const char *example;
+    const struct option_spec *options; /* ends with an entry without a name */
+};
+
+/* Fills the targets and returns the operands. Exits after --help or --version, and with status 2 on misuse. */
+struct strings options_parse(const struct program *program, int argc, char **argv);
+
+/* Reports misuse, points to --help and exits with status 2. */
+_Noreturn void options_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif
