@@ -44,4 +44,6 @@ $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
 clean:
 	rm -rf $(BUILD)
 
+include common/embed.mk
+
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

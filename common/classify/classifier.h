@@ -18,7 +18,7 @@ struct classifier;
 
 /* Has the built-in rules. */
 struct classifier *classifier_new(void);
-/* Reads rules that go before the built-in ones, and after those of earlier calls. */
+/* Reads rules that go before the built-in ones, and after those of earlier calls. A failure drops all such rules. */
 bool classifier_load(struct classifier *classifier, const char *path, struct error *error);
 /* `kind` is SYM_KERNEL, SYM_MEMCPY or SYM_MEMSET. `op` may be unknown. Worked out once per distinct question. */
 struct classification classifier_classify(struct classifier *classifier, symbol kind, symbol name, symbol op);

@@ -4,7 +4,14 @@
 
 #include "base/symbol.h"
 
+/* No short name has more bytes than this. */
+enum { NAME_SHORT_MAX = 120 };
+
 /* The function's own identifier and, for a generic wrapper, the functor inside. Worked out once per name. */
 symbol name_short(symbol name);
+/* The same with nothing cut out of a long identifier. */
+symbol name_function(symbol name);
+/* The namespaces around the function, as in "vllm::moe". Empty when there are none. */
+symbol name_scope(symbol name);
 
 #endif
