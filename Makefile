@@ -1,21 +1,66 @@
-# Plain `make` builds the programs into build/bin and installs nothing.
+# make                 build the programs into build/bin; installs nothing
+# make deps GOAL...    install the packages that the goals need and that are missing, then make the goals
+# make demo            compare two synthetic traces
+# make check           run the tests; TESTS=FILE... picks some, and KERNPIPE_CORPUS=FOLDER adds real traces
+# make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
+# make check-zlib      the tests of compressed input, built without ISA-L
+# make lint            compiler warnings, banned calls, clang-format, clang-tidy, shellcheck and mandoc
+# make format          format the C sources
+#
+# BUILD=FOLDER builds elsewhere, and ISAL=no uses zlib.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
+CLANG_FORMAT ?= clang-format
+CLANG_TIDY ?= clang-tidy
+
+MAKEFLAGS += --no-print-directory
+# For a make inside this one: every core, unless the caller has chosen.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
+
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+
+# Libraries are detected while this file is read, so the other goals go to a second make that starts after `deps`.
+OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
+PACKAGE_GROUPS := build $(if $(OTHER_GOALS),,test) $(if $(filter check%,$(OTHER_GOALS)),test) \
+	$(if $(filter lint% format,$(OTHER_GOALS)),test lint)
+
+.PHONY: $(MAKECMDGOALS) after-deps
+
+deps:
+	@CC='$(CC)' .ci/deps $(strip $(PACKAGE_GROUPS))
+
+after-deps: deps
+	@$(MAKE) $(JOBS) $(OTHER_GOALS)
+
+$(OTHER_GOALS): after-deps
+	@:
+
+else
+
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wno-missing-field-initializers
 
 has_header = $(shell $(CC) $(CPPFLAGS) -E -include $(1) -x c /dev/null >/dev/null 2>&1 && echo yes)
-ISAL ?= $(call has_header,isa-l/igzip_lib.h)
+# The name $(2), unless the header $(1) is there.
+lacks = $(if $(call has_header,$(1)),,$(2))
+
+ifndef ISAL
+ISAL := $(call has_header,isa-l/igzip_lib.h)
+endif
 ifeq ($(ISAL),yes)
 FEATURES += -DHAVE_ISAL
 LIBS += -lisal
 else
+MISSING += $(call lacks,zlib.h,zlib)
 LIBS += -lz
 endif
+MISSING += $(call lacks,ini.h,inih)
+MISSING := $(or $(call lacks,stdio.h,a C compiler),$(strip $(MISSING)))
 LIBS += -linih -lm
 
-COMPILE = $(CC) -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Icommon $(FEATURES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Icommon $(FEATURES)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 
 SOURCES := $(wildcard common/*/*.c)
@@ -23,27 +68,49 @@ TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
 LIBRARY := $(BUILD)/libkernpipe.a
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all clean
+.PHONY: all clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(TOOLS)
 
-$(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c $< -o $@
+# $(BUILD)/settings/NAME holds the variable NAME, and is rewritten when that changes, so that files can depend on it.
+ALL_FLAGS = $(COMPILE) $(LINK) $(LIBS) $(LDLIBS)
+setting = $(subst ','\'',$(strip $($(1))))
+if_changed = $(shell printf '%s\n' '$(call setting,$(1))' | cmp -s - $(BUILD)/settings/$(1) || echo FORCE)
 
-$(LIBRARY): $(OBJECTS)
-	rm -f $@
-	$(AR) rcs $@ $^
+$(BUILD)/settings/ALL_FLAGS: $(call if_changed,ALL_FLAGS) $(if $(MISSING),FORCE)
+$(BUILD)/settings/OBJECTS: $(call if_changed,OBJECTS)
+$(BUILD)/settings/ALL_FLAGS $(BUILD)/settings/OBJECTS:
+	$(if $(MISSING),$(error Cannot build without $(MISSING); run 'make deps' to install what is missing))
+	@mkdir -p $(@D)
+	@printf '%s\n' '$(call setting,$(@F))' >$@
+
+# V=1 shows whole commands.
+brief = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo '$(1) $(2)';)
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/settings/ALL_FLAGS
+	@mkdir -p $(@D)
+	$(call brief,compile,$<) $(COMPILE) -MMD -MP -c $< -o $@
+
+$(LIBRARY): $(OBJECTS) $(BUILD)/settings/OBJECTS
+	@rm -f $@
+	$(call brief,archive,$@) $(AR) rcs $@ $(filter %.o,$^)
+
+define link
+@mkdir -p $(@D)
+$(call brief,link,$@) $(LINK) $^ $(LIBS) $(LDLIBS) -o $@
+endef
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
-	@mkdir -p $(@D)
-	$(LINK) $^ $(LIBS) $(LDLIBS) -o $@
+	$(link)
 
 clean:
 	rm -rf $(BUILD)
 
-include common/embed.mk
+include common/embed.mk tests/tests.mk .ci/lint.mk
+$(EMBED_FOLDERS:%=$(BUILD)/embed/%.o): $(BUILD)/settings/ALL_FLAGS
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+
+endif

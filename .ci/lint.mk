@@ -1,0 +1,46 @@
+# Static checks. Each part is also a goal of its own.
+
+C_FILES := $(wildcard tools/*.c common/*/*.[ch] tests/*/*.[ch])
+SHELL_FILES := .ci/run .ci/deps .ci/banned tests/run tests/demo $(wildcard tests/cli/*.bash tests/cli/*.bats)
+MAN_PAGES := $(wildcard man/*.[1-9])
+TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(wildcard tools/*.c) $(SOURCES))
+LINT_PARTS := lint-banned lint-format lint-shell lint-man lint-compile
+
+need = @command -v $(1) >/dev/null || { echo "$(1) is missing; run 'make deps lint' to install it" >&2; exit 1; }
+
+.PHONY: lint $(LINT_PARTS) tidy format
+
+# It keeps going, so that one run shows every finding.
+lint:
+	@$(MAKE) $(JOBS) -k --output-sync=target $(LINT_PARTS)
+
+lint-banned:
+	@.ci/banned $(C_FILES)
+
+lint-format:
+	$(call need,$(CLANG_FORMAT))
+	@$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+
+lint-shell:
+	$(call need,shellcheck)
+	@shellcheck $(SHELL_FILES)
+
+lint-man:
+	$(call need,mandoc)
+	@$(if $(MAN_PAGES),cd man && mandoc -Tlint -Wwarning $(notdir $(MAN_PAGES)))
+
+lint-compile:
+	@$(MAKE) $(JOBS) all test-programs tidy BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror'
+
+tidy: $(TIDY_STAMPS)
+
+# The object stands for the headers and the flags, so only what changed is checked again.
+$(BUILD)/tidy/%.ok: %.c $(BUILD)/obj/%.o .clang-tidy
+	$(call need,$(CLANG_TIDY))
+	@mkdir -p $(@D)
+	$(call brief,tidy,$<) $(CLANG_TIDY) --quiet $< -- $(LANGUAGE) $(CPPFLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@mv $@.log $@
+
+format:
+	$(call need,$(CLANG_FORMAT))
+	@$(CLANG_FORMAT) -i $(C_FILES)
