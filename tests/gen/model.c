@@ -277,7 +277,7 @@ static const struct work experts[] = {
 
 static const struct work mamba[] = {STATE_SPACE("_selective_scan_update_kernel", "_chunk_scan_fwd_kernel"), {0}};
 static const struct work delta_net[] = {
-    STATE_SPACE("fused_recurrent_gated_delta_rule_fwd_kernel", "chunk_gated_delta_rule_fwd_kernel_h"), {0}};
+    STATE_SPACE("fused_recurrent_gated_delta_rule_fwd_kernel", "chunk_fwd_kernel_o"), {0}};
 
 static const struct work input[] = {
     {"tokens_in",
@@ -326,7 +326,7 @@ static const struct work sampler[] = {
      "aten::argmax",
      .width = VOCABULARY,
      .kind = WORK_MEMSET},
-    {"argmax", "reduce", NULL, .nvidia = {ATEN_ARGMAX, 11}, .amd = {ATEN_ARGMAX, 29}},
+    {"argmax", "sampling", NULL, .nvidia = {ATEN_ARGMAX, 11}, .amd = {ATEN_ARGMAX, 29}},
     {"tokens_out",
      "copy",
      NULL,
