@@ -6,9 +6,10 @@ EMBED_FOLDERS := $(sort $(patsubst common/%/,%,$(dir $(EMBED_FILES))))
 
 $(LIBRARY): $(EMBED_FOLDERS:%=$(BUILD)/embed/%.o)
 
-# The folder is a prerequisite so that removing or renaming a file is noticed.
+# The folder is a prerequisite so that removing or renaming a file is noticed. With "/." at its end, make does not take
+# it for a program to be built from a C file of the same name.
 $(foreach folder,$(EMBED_FOLDERS),$(eval \
-	$(BUILD)/embed/$(folder).c: common/$(folder) $(filter common/$(folder)/%,$(EMBED_FILES))))
+	$(BUILD)/embed/$(folder).c: common/$(folder)/. $(filter common/$(folder)/%,$(EMBED_FILES))))
 
 $(BUILD)/embed/%.c: common/embed.sh
 	@mkdir -p $(@D)
