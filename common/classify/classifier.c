@@ -2,10 +2,7 @@
 
 #include "base/map.h"
 #include "classify/rules.h"
-#include "io/embedded.h"
 #include "names/short.h"
-
-extern const struct embedded_file embedded_classify_rules[];
 
 struct classifier {
     struct rules user, built_in;
@@ -37,6 +34,12 @@ static struct inquiry inquiry_start(const struct rules *rules, struct words *wor
 
 static void inquiry_search(struct inquiry *inquiry, enum subject subject)
 {
+    const struct pattern_set *patterns = &inquiry->rules->patterns[subject];
+    inquiry->searched[subject] = true;
+    if (subject == SUBJECT_LITERAL) {
+        pattern_set_search_literals(patterns, symbol_string(inquiry->name), inquiry->found);
+        return;
+    }
     words_reset(inquiry->words);
     if (subject == SUBJECT_PATH)
         words_add(inquiry->words, symbol_text(name_scope(inquiry->name)));
@@ -44,8 +47,7 @@ static void inquiry_search(struct inquiry *inquiry, enum subject subject)
     if (subject == SUBJECT_NAME || subject == SUBJECT_PATH)
         text = name_function(text);
     words_add(inquiry->words, symbol_text(text));
-    pattern_set_search(&inquiry->rules->patterns[subject], inquiry->words, inquiry->found);
-    inquiry->searched[subject] = true;
+    pattern_set_search(patterns, inquiry->words, inquiry->found);
 }
 
 static bool rule_matches(const struct rule *rule, struct inquiry *inquiry)
@@ -75,8 +77,7 @@ static bool decide(struct draft *draft, struct inquiry *inquiry)
     for (size_t i = 0; i < inquiry->rules->list.count; i++) {
         const struct rule *rule = &inquiry->rules->list.items[i];
         if (rule->class && rule_matches(rule, inquiry)) {
-            draft->result.class = rule->class;
-            draft->result.rule = rule->name;
+            *draft = (struct draft){.result = {.class = rule->class, .rule = rule->name}};
             class_list_add(&draft->ops, rule->class);
             draft_add(draft, rule);
             return true;
@@ -133,7 +134,7 @@ static struct classification work_out(struct classifier *classifier, bool is_cop
         draft.result.by_user = true;
     else if (is_copy)
         draft = (struct draft){{.class = SYM_COPY, .rule = symbol_of("kind")}, {{SYM_COPY}, 1}};
-    else if (!decide(&draft, &built_in) && op)
+    else if ((!decide(&draft, &built_in) || draft.result.class == SYM_OTHER) && op)
         decide_by_op(classifier, &draft, op);
     add_details(&draft, &user);
 

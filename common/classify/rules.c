@@ -66,7 +66,7 @@ static bool read_classes(const struct ini_entry *entry, struct class_list *list,
 
 static bool parse_condition_key(struct text key, struct condition *condition)
 {
-    static const char *const subjects[SUBJECT_COUNT] = {"name", "path", "op", "full"};
+    static const char *const subjects[SUBJECT_COUNT] = {"name", "path", "op", "full", "literal"};
     condition->sense = text_starts(key, "and_") ? SENSE_AND : text_starts(key, "not_") ? SENSE_NOT : SENSE_PLAIN;
     if (condition->sense != SENSE_PLAIN)
         key = text_from(key, strlen("and_"));
@@ -90,8 +90,14 @@ static uint32_t condition_tag(struct rules *rules, struct rule *rule, struct con
     return tag;
 }
 
-static bool read_patterns(const struct ini_entry *entry, struct pattern_set *set, uint32_t tag, struct error *error)
+static bool read_patterns(const struct ini_entry *entry, struct rules *rules, uint32_t tag, struct error *error)
 {
+    enum subject subject = rules->conditions.items[tag].subject;
+    struct pattern_set *set = &rules->patterns[subject];
+    if (subject == SUBJECT_LITERAL) {
+        pattern_set_add_literal(set, entry->value, tag);
+        return true;
+    }
     struct text rest = entry->value;
     struct text pattern;
     while (next_word(&rest, &pattern)) {
@@ -125,7 +131,7 @@ static bool read_result(const struct ini_entry *entry, struct rule *rule, struct
     }
     return ini_entry_refuse(entry, error,
                             "unknown key \"%.*s\"; use class, ops, helper, library, if_class, or one of name, path, "
-                            "full and op, which may have and_ or not_ in front",
+                            "full, literal and op, which may have and_ or not_ in front",
                             TEXT_ARGS(key));
 }
 
@@ -135,7 +141,7 @@ static const char *rule_fault(const struct rules *rules, const struct rule *rule
     for (uint32_t i = 0; i < rule->condition_count; i++)
         selects |= rules->conditions.items[rule->first_condition + i].sense != SENSE_NOT;
     if (!selects)
-        return "picks no kernels; give it a name, path, full or op";
+        return "picks no kernels; give it a name, path, full, literal or op";
     if (rule->class && rule->if_class.count)
         return "has both class and if_class; if_class is for rules that only add ops, helper or library";
     if (!rule->class && !rule->library && !rule->helper && !rule->ops.count)
@@ -179,7 +185,7 @@ static bool read_entry(void *context, const struct ini_entry *entry, struct erro
     struct condition condition;
     if (!parse_condition_key(entry->key, &condition))
         return read_result(entry, rule, error);
-    return read_patterns(entry, &rules->patterns[condition.subject], condition_tag(rules, rule, condition), error);
+    return read_patterns(entry, rules, condition_tag(rules, rule, condition), error);
 }
 
 bool rules_read(struct rules *rules, const char *path, struct error *error)

@@ -5,9 +5,13 @@
 #include "base/message.h"
 #include "base/symbol.h"
 #include "classify/rules_pattern.h"
+#include "io/embedded.h"
+
+/* The built-in rules: the files of the folder rules/. */
+extern const struct embedded_file embedded_classify_rules[];
 
 /* What a pattern is held against. */
-enum subject { SUBJECT_NAME, SUBJECT_PATH, SUBJECT_OP, SUBJECT_FULL, SUBJECT_COUNT };
+enum subject { SUBJECT_NAME, SUBJECT_PATH, SUBJECT_OP, SUBJECT_FULL, SUBJECT_LITERAL, SUBJECT_COUNT };
 
 /* The three keys of a subject: `name`, `and_name` and `not_name`. */
 enum sense { SENSE_PLAIN, SENSE_AND, SENSE_NOT, SENSE_COUNT };

@@ -5,6 +5,8 @@ enum { MAX_LETTERS = 4096 };
 
 enum letter_kind { BLANK, LOWER, UPPER, DIGIT };
 
+enum word_begin { NO_BEGIN, AFTER_LETTER, AFTER_SIGN };
+
 static enum letter_kind kind_of(char c)
 {
     if ((c >= 'a' && c <= 'z') || (unsigned char)c >= 0x80)
@@ -30,16 +32,16 @@ void words_add(struct words *words, struct text text)
     for (size_t i = 0; i < text.len; i++) {
         enum letter_kind kind = kind_of(text.ptr[i]);
         bool capitalized = before == UPPER && kind == LOWER;
-        if (capitalized)
-            begins[count - 1] = true; /* the N of "RMSNorm" */
+        if (capitalized && begins[count - 1] == NO_BEGIN)
+            begins[count - 1] = AFTER_LETTER; /* the N of "RMSNorm" */
         if (kind != BLANK) {
             letters[count] = to_lower(text.ptr[i]);
-            begins[count++] = (char)(kind != before && !capitalized);
+            begins[count++] = (char)(before == BLANK ? AFTER_SIGN : kind != before && !capitalized);
         }
         before = kind;
     }
     letters[count] = '\0';
-    begins[count] = true;
+    begins[count] = AFTER_SIGN;
     words->letters.len += count;
     words->begins.len += count;
 }
@@ -50,12 +52,18 @@ void words_release(struct words *words)
     buf_release(&words->begins);
 }
 
-static size_t chain_of(const char *letters)
+static size_t chain_of(char first, char second)
 {
-    return ((size_t)(unsigned char)letters[0] * 37 + (unsigned char)letters[1]) % PATTERN_CHAINS;
+    return ((size_t)(unsigned char)first * 37 + (unsigned char)second) % PATTERN_CHAINS;
 }
 
-/* Appends the pattern's letters and wildcards. */
+/* The second letter of a reduced pattern. */
+static char second_of(const char *letters)
+{
+    return letters[letters[1] == '_' ? 2 : 1];
+}
+
+/* Appends the pattern's letters and wildcards, with one `_` for each run of separators after the start. */
 static const char *reduce_pattern(struct buf *out, struct text pattern)
 {
     char *letters = buf_reserve(out, pattern.len + 1);
@@ -70,10 +78,12 @@ static const char *reduce_pattern(struct buf *out, struct text pattern)
             return "holds a list; put blanks between patterns";
         else if (!strchr("_:<>.-/", c))
             return "holds a sign that means nothing here; use letters, digits, `*`, `#`, a first `^` and a last `$`";
+        else if (count && letters[count - 1] != '_')
+            letters[count++] = '_';
     }
-    if (count < 2 || kind_of(letters[0]) == BLANK || kind_of(letters[1]) == BLANK)
-        return "says too little; begin it with at least two letters or digits";
     letters[count] = '\0';
+    if (kind_of(letters[0]) == BLANK || kind_of(second_of(letters)) == BLANK)
+        return "says too little; begin it with at least two letters or digits";
     out->len += count + 1;
     return NULL;
 }
@@ -85,7 +95,8 @@ const char *pattern_set_add(struct pattern_set *set, struct text pattern, uint32
     const char *fault = reduce_pattern(&set->letters, text_from(pattern, anywhere || added.anchored));
     if (fault)
         return fault;
-    uint32_t *chain = &(anywhere ? set->anywhere : set->at_word)[chain_of(set->letters.ptr + added.start)];
+    const char *letters = set->letters.ptr + added.start;
+    uint32_t *chain = &(anywhere ? set->anywhere : set->at_word)[chain_of(letters[0], second_of(letters))];
     added.next = *chain;
     VEC_PUSH(&set->patterns, added);
     *chain = (uint32_t)set->patterns.count;
@@ -99,12 +110,16 @@ static bool match_piece(const char **pattern, const struct words *words, size_t 
     const char *wanted = *pattern;
     size_t at = *position;
     for (; *wanted && *wanted != '*'; wanted++) {
+        if (*wanted == '_' || (*wanted == '$' && !letters[at]))
+            continue;
+        if (words->begins.ptr[at] == AFTER_SIGN && wanted != *pattern && wanted[-1] != '_')
+            return false;
         if (*wanted == letters[at]) {
             at++;
         } else if (*wanted == '#' && is_digit(letters[at])) {
             for (at++; !words->begins.ptr[at];)
                 at++;
-        } else if (*wanted != '$' || letters[at]) {
+        } else {
             return false;
         }
     }
@@ -115,6 +130,17 @@ static bool match_piece(const char **pattern, const struct words *words, size_t 
     return true;
 }
 
+/* The same at the first position, from this one on, where the piece fits. */
+static bool find_piece(const char **pattern, const struct words *words, size_t *at)
+{
+    const char *start = *pattern + (**pattern == '_');
+    bool plain = kind_of(*start) != BLANK;
+    for (; *at <= words->letters.len; ++*at)
+        if ((!plain || words->letters.ptr[*at] == *start) && match_piece(pattern, words, at))
+            return true;
+    return false;
+}
+
 /* Taking the first place where each piece fits loses no match, so there is no backtracking. */
 static bool match_at(const char *pattern, const struct words *words, size_t at)
 {
@@ -122,9 +148,8 @@ static bool match_at(const char *pattern, const struct words *words, size_t at)
         return false;
     while (*pattern) {
         pattern++;
-        while (!match_piece(&pattern, words, &at))
-            if (at++ == words->letters.len)
-                return false;
+        if (!find_piece(&pattern, words, &at))
+            return false;
     }
     return true;
 }
@@ -140,13 +165,37 @@ static void search_chain(const struct pattern_set *set, uint32_t link, const str
     }
 }
 
+/* Without this, the tail of one word would join the next: "FusedGrad" would hold dgrad. */
+static bool may_start_inside_word(const struct words *words, size_t at)
+{
+    return !words->begins.ptr[at + 1] && !words->begins.ptr[at + 2];
+}
+
 void pattern_set_search(const struct pattern_set *set, const struct words *words, bool *found)
 {
     for (size_t at = 0; at + 1 < words->letters.len; at++) {
-        size_t chain = chain_of(words->letters.ptr + at);
-        if (words->begins.ptr[at])
+        size_t chain = chain_of(words->letters.ptr[at], words->letters.ptr[at + 1]);
+        bool at_word = words->begins.ptr[at];
+        if (at_word)
             search_chain(set, set->at_word[chain], words, at, found);
-        search_chain(set, set->anywhere[chain], words, at, found);
+        if (set->anywhere[chain] && (at_word || may_start_inside_word(words, at)))
+            search_chain(set, set->anywhere[chain], words, at, found);
+    }
+}
+
+void pattern_set_add_literal(struct pattern_set *set, struct text literal, uint32_t tag)
+{
+    VEC_PUSH(&set->patterns, (struct pattern){.start = (uint32_t)set->letters.len, .tag = tag});
+    buf_add(&set->letters, literal);
+    buf_putc(&set->letters, '\0');
+}
+
+void pattern_set_search_literals(const struct pattern_set *set, const char *text, bool *found)
+{
+    for (size_t i = 0; i < set->patterns.count; i++) {
+        const struct pattern *literal = &set->patterns.items[i];
+        if (strstr(text, set->letters.ptr + literal->start))
+            found[literal->tag] = true;
     }
 }
 

@@ -1,8 +1,8 @@
 /*
  * The patterns of kernpipe-rules(5), and a search for thousands of them at once.
  *
- * Both sides are reduced to lower-case letters and digits, and a text also remembers where its words begin. So
- * `rms_norm` finds "RMSNorm" and "rmsnorm", while `adam` does not find "hadamard".
+ * A text is reduced to lower-case letters and digits, and remembers where its words begin. So `rms_norm` finds
+ * "RMSNorm" and "rmsnorm", while `adam` does not find "hadamard" nor `ssm` "s_sm90".
  */
 #ifndef KERNPIPE_CLASSIFY_RULES_PATTERN_H
 #define KERNPIPE_CLASSIFY_RULES_PATTERN_H
@@ -13,7 +13,7 @@
 /* A text made ready for searching. All zeros is empty. */
 struct words {
     struct buf letters;
-    struct buf begins; /* for each letter, whether a word begins there */
+    struct buf begins; /* for each letter, whether and how a word begins there */
 };
 
 void words_reset(struct words *words);
@@ -42,6 +42,11 @@ struct pattern_set {
 const char *pattern_set_add(struct pattern_set *set, struct text pattern, uint32_t tag);
 /* Sets `found[tag]` for every pattern that matches. */
 void pattern_set_search(const struct pattern_set *set, const struct words *words, bool *found);
+
+/* The same pair for literals, which are found byte for byte. A set holds either patterns or literals. */
+void pattern_set_add_literal(struct pattern_set *set, struct text literal, uint32_t tag);
+void pattern_set_search_literals(const struct pattern_set *set, const char *text, bool *found);
+
 void pattern_set_release(struct pattern_set *set);
 
 #endif

@@ -7,16 +7,22 @@ enum { READABLE_LEN = 56 };
 
 /* A family of names whose fields are joined by underscores. */
 struct family {
-    const char *mark;      /* occurs in every name of the family */
-    size_t leading;        /* how many fields are kept from the mark on */
-    const char *fields[8]; /* later fields are kept if they start like one of these; `#` is a digit */
+    const char *mark;       /* occurs in every name of the family */
+    size_t leading;         /* how many fields are kept from the mark on */
+    const char *fields[10]; /* later fields are kept if they start like one of these; `#` is a digit */
 };
 
 static const struct family families[] = {
-    {"Cijk_", 4, {"BS", "MT#", "PostGSU"}},                                        /* Tensile */
-    {"bmm_", 3, {"t#", "swiGlu", "geGlu", "relu", "silu"}},                        /* TensorRT-LLM's generator */
-    {"xmma_", 2, {"implicit", "gemm", "bf16", "f16", "tf32", "e4m3", "tilesize"}}, /* cuBLAS and cuDNN */
-    {"igemm_", 5, {"bt#"}},                                                        /* MIOpen */
+    /* Tensile */
+    {"Cijk_", 4, {"MT#", "PostGSU", "shortname"}},
+    /* TensorRT-LLM's expert GEMMs */
+    {"bmm_", 3, {"t#", "swiGlu", "geGlu", "relu", "silu"}},
+    /* CUTLASS 3 */
+    {"cutlass3x_", 5, {"#", "tn", "nt", "nn", "tt", "align", "fprop", "dgrad", "wgrad"}},
+    /* cuBLAS and cuDNN */
+    {"xmma_", 2, {"implicit", "gemm", "f32f32", "bf16", "f16", "tf32", "e4m3", "tilesize", "split"}},
+    /* MIOpen */
+    {"igemm_", 5, {"bt#"}},
 };
 
 static struct text cut_at(struct text text, const char *mark)
@@ -30,7 +36,7 @@ static bool is_upper(char c)
     return c >= 'A' && c <= 'Z';
 }
 
-void generated_unwrap(struct signature *signature)
+static void unwrap_cute(struct signature *signature)
 {
     const char *prefix = "kernel_cutlass_";
     if (!text_starts(signature->function, prefix) || signature->function.len == strlen(prefix))
@@ -47,6 +53,27 @@ void generated_unwrap(struct signature *signature)
     if (class_at)
         signature_descend(signature, (struct text){path.ptr, class_at});
     signature_descend(signature, cut_at(text_from(path, class_at), "_tensor"));
+}
+
+/* Some Triton kernels append their constants, as in "_gemm_kernel_BLOCK_M_16_USE_GATHER_0_EVEN_K_1". */
+static struct text without_constants(struct text identifier)
+{
+    enum { LEAST_CONSTANTS = 3 };
+    size_t first = 0;
+    while (first < identifier.len && !is_upper(identifier.ptr[first]))
+        first++;
+    size_t constants = 0;
+    for (size_t at = first; at + 2 < identifier.len; at++)
+        constants += is_upper(identifier.ptr[at]) && identifier.ptr[at + 1] == '_' && is_digit(identifier.ptr[at + 2]);
+    if (constants >= LEAST_CONSTANTS && first > 1 && identifier.ptr[first - 1] == '_')
+        identifier.len = first - 1;
+    return identifier;
+}
+
+void generated_unwrap(struct signature *signature)
+{
+    unwrap_cute(signature);
+    signature->function = without_constants(signature->function);
 }
 
 static bool field_starts(struct text field, const char *start)
@@ -71,6 +98,8 @@ static bool abridge_fields(struct buf *out, struct text identifier, const struct
     const char *mark = text_find(identifier, family->mark);
     if (!mark || mark - identifier.ptr > MARK_WITHIN || text_starts(identifier, "triton_"))
         return false;
+    size_t start = out->len;
+    bool kept = false;
     buf_add(out, text_between(identifier.ptr, mark));
     struct text rest = text_from(identifier, (size_t)(mark - identifier.ptr));
     struct text field;
@@ -80,8 +109,11 @@ static bool abridge_fields(struct buf *out, struct text identifier, const struct
         if (i)
             buf_putc(out, '_');
         buf_add(out, field);
+        kept = i >= family->leading;
     }
-    return true;
+    if (!kept) /* it only shares a word with the family */
+        out->len = start;
+    return kept;
 }
 
 /* TensorRT-LLM's attention kernels run their fields together. Keeps the types, head size, mask and phase. */

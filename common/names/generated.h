@@ -4,7 +4,10 @@
 
 #include "names/signature.h"
 
-/* CuTe DSL joins module, class and argument types into one identifier. Leaves the class as the function. */
+/*
+ * Frees the function from what a compiler has joined to it: CuTe DSL adds the module and the argument types, and
+ * Triton may add the constants. Their words would mislead a reader and the rules alike.
+ */
 void generated_unwrap(struct signature *signature);
 /* Appends the identifier, or if its generator is known, the parts that tell its variants apart. */
 void generated_abridge(struct buf *out, struct text identifier);

@@ -10,67 +10,21 @@ struct spellings {
 /* In these lists, a word that ends in `*` is a prefix and one that starts with `*` may occur anywhere. */
 
 /* Kernels that only run the functor they are given. */
-static const char *const wrappers[] = {"*elementwise_kernel",
-                                       "reduce_kernel",
-                                       "multi_tensor_apply_kernel",
-                                       "Kernel",
-                                       "Kernel2",
-                                       "device_kernel",
-                                       "kentry",
-                                       "trampoline_kernel",
-                                       "_kernel_agent",
-                                       "kernelPointwiseApply*",
-                                       "cuda_parallel_launch*",
-                                       "hip_parallel_launch*",
-                                       NULL};
+// clang-format off
+static const char *const wrappers[] = {
+    "*elementwise_kernel", "reduce_kernel", "multi_tensor_apply_kernel", "kernelPointwiseApply*", "Kernel", "Kernel2",
+    "device_kernel", "kentry", "trampoline_kernel", "_kernel_agent", "cuda_parallel_launch*", "hip_parallel_launch*",
+    NULL};
 
 /* Template arguments that are not the functor: element types, and adapters that hold the functor in their turn. */
-static const char *const plumbing[] = {"void",
-                                       "bool",
-                                       "char",
-                                       "short",
-                                       "int",
-                                       "long",
-                                       "float",
-                                       "double",
-                                       "signed",
-                                       "unsigned",
-                                       "const",
-                                       "true",
-                                       "false",
-                                       "lambda",
-                                       "operator",
-                                       "instance",
-                                       "BFloat16",
-                                       "Half",
-                                       "Float8_*",
-                                       "complex",
-                                       "__half",
-                                       "__nv_*",
-                                       "__hip_*",
-                                       "_Float16",
-                                       "__bf16",
-                                       "half_t",
-                                       "bfloat16_t",
-                                       "OpaqueType",
-                                       "array",
-                                       "Array",
-                                       "gpu_kernel_impl*",
-                                       "gpu_index_kernel",
-                                       "AUnaryFunctor",
-                                       "BUnaryFunctor",
-                                       "BinaryFunctor",
-                                       "ReduceOp",
-                                       "func_wrapper_t",
-                                       "TensorList*",
-                                       "FusedOptimizerTensorListMetadata",
-                                       "*_and_transform",
-                                       "enable_sm*",
-                                       "default_config",
-                                       "ParallelFor",
-                                       "ParallelForAgent",
-                                       "gfx*",
-                                       NULL};
+static const char *const plumbing[] = {
+    "void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "const", "true", "false",
+    "lambda", "operator", "instance", "BFloat16", "Half", "Float8_*", "complex", "__half", "__nv_*", "__hip_*",
+    "hip_bfloat16", "_Float16", "__bf16", "half_t", "bfloat16_t", "OpaqueType", "array", "Array", "Empty",
+    "gpu_kernel_impl*", "gpu_index_kernel", "AUnaryFunctor", "BUnaryFunctor", "BinaryFunctor", "ReduceOp",
+    "func_wrapper_t", "TensorList*", "FusedOptimizerTensorListMetadata", "*_and_transform", "CUDAGeneratorImpl",
+    "_cuda_scatter_*", "enable_*", "default_config", "ParallelFor", "ParallelForAgent", "gfx*", NULL};
+// clang-format on
 
 /* Identifiers that mean nothing without their namespace. */
 static const char *const bland[] = {"kernel", "globalKernel", "fill", "run", "main", "dispatch", "combine", NULL};
