@@ -14,7 +14,7 @@ CFLAGS ?= -O2 -g
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 
-MAKEFLAGS += --no-print-directory
+MAKEFLAGS += --no-print-directory --no-builtin-rules
 # For a make inside this one: every core, unless the caller has chosen.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell getconf _NPROCESSORS_ONLN))
 

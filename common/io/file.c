@@ -1,0 +1,90 @@
+#include "io/file.h"
+
+#include "base/mem.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct file_stream {
+    struct stream stream;
+    struct file_hooks hooks;
+    int fd;
+    bool regular, ended;
+};
+
+static bool is_stdin(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+static bool is_readable(int fd, int patience_ms)
+{
+    struct pollfd wanted = {.fd = fd, .events = POLLIN};
+    return poll(&wanted, 1, patience_ms) != 0;
+}
+
+static ssize_t file_read(struct stream *stream, char *bytes, size_t room, struct error *error)
+{
+    struct file_stream *self = (struct file_stream *)stream;
+    if (self->ended)
+        return 0;
+    if (self->hooks.stalled && !self->regular && !is_readable(self->fd, 0))
+        self->hooks.stalled(self->hooks.context);
+    while (self->hooks.cancelled && !self->regular && !is_readable(self->fd, 100) && !*self->hooks.cancelled)
+        continue;
+    if (self->hooks.cancelled && *self->hooks.cancelled) {
+        error_set(error, "reading was cancelled");
+        return -1;
+    }
+    ssize_t got = 0;
+    while ((got = read(self->fd, bytes, room)) < 0) {
+        if (errno == EAGAIN) {
+            is_readable(self->fd, -1);
+        } else if (errno != EINTR) {
+            error_set(error, "cannot read it: %s", strerror(errno));
+            return -1;
+        }
+    }
+    self->ended = got == 0;
+    if (self->hooks.progress)
+        progress_advance(self->hooks.progress, (uint64_t)got);
+    return got;
+}
+
+static void file_close(struct stream *stream)
+{
+    struct file_stream *self = (struct file_stream *)stream;
+    if (self->fd != STDIN_FILENO)
+        close(self->fd);
+    free(self);
+}
+
+struct stream *file_open(const char *path, struct file_hooks hooks, struct error *error)
+{
+    int fd = is_stdin(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0) {
+        error_set(error, "cannot open it: %s; check the path", strerror(errno));
+        return NULL;
+    }
+    if (isatty(fd))
+        message_notice("waiting for input from the terminal; name a file or use a pipe (Ctrl-D ends, --help explains)");
+    struct file_stream *self = mem_alloc(1, sizeof *self);
+    *self = (struct file_stream){{file_read, file_close}, hooks, fd, S_ISREG(status.st_mode)};
+    return &self->stream;
+}
+
+const char *file_name(const char *path)
+{
+    return is_stdin(path) ? "standard input" : path;
+}
+
+uint64_t file_size(const char *path)
+{
+    struct stat status;
+    bool known = (is_stdin(path) ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0;
+    return known && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+}

@@ -1,0 +1,26 @@
+/* Files and standard input as streams. */
+#ifndef KERNPIPE_IO_FILE_H
+#define KERNPIPE_IO_FILE_H
+
+#include "io/progress.h"
+#include "io/stream.h"
+
+#include <stdatomic.h>
+
+struct file_hooks {
+    struct progress *progress; /* is told of each byte read */
+    /* Called before a read that would wait, so that a filter can flush what it has. */
+    void (*stalled)(void *context);
+    void *context;
+    const atomic_bool *cancelled; /* another thread sets it to make reading fail */
+};
+
+/* "-" is standard input. NULL after storing just the cause. */
+struct stream *file_open(const char *path, struct file_hooks hooks, struct error *error);
+
+/* The path as messages give it. */
+const char *file_name(const char *path);
+/* 0 unless the path is a regular file. */
+uint64_t file_size(const char *path);
+
+#endif

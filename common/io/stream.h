@@ -1,0 +1,31 @@
+/* A source of bytes. Decoders are streams that read from another stream, so they stack. */
+#ifndef KERNPIPE_IO_STREAM_H
+#define KERNPIPE_IO_STREAM_H
+
+#include "base/message.h"
+#include "base/text.h"
+
+#include <sys/types.h>
+
+struct stream {
+    /*
+     * Reads at least one byte, waiting if need be. Returns 0 at the end, and -1 after storing just the cause in
+     * `error`; the caller adds the file's name and the place.
+     */
+    ssize_t (*read)(struct stream *stream, char *bytes, size_t room, struct error *error);
+    /* Frees the stream and the one that it reads. */
+    void (*close)(struct stream *stream);
+};
+
+/* Each takes over `inner`. */
+struct stream *stream_gunzip(struct stream *inner);
+/* Gives a copy of `bytes` first: what was read from `inner` to learn its kind. */
+struct stream *stream_prefixed(struct text bytes, struct stream *inner);
+
+/* Gives borrowed bytes, at most `piece` at a time. */
+struct stream *stream_of_memory(struct text bytes, size_t piece);
+
+/* Looks at the first bytes and adds the decoders that they call for. Takes over `raw`; NULL after an error. */
+struct stream *stream_decoded(struct stream *raw, struct error *error);
+
+#endif

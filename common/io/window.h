@@ -1,0 +1,41 @@
+/* A sliding view of a stream, for parsers that want one whole item in memory at a time. */
+#ifndef KERNPIPE_IO_WINDOW_H
+#define KERNPIPE_IO_WINDOW_H
+
+#include "io/stream.h"
+
+/* No event, line or other single item may be longer. */
+enum { WINDOW_LIMIT_MIB = 16, WINDOW_LIMIT = WINDOW_LIMIT_MIB << 20 };
+
+/* The parser moves `at` on as it finishes with bytes. At least WINDOW_PADDING NULs follow `end`. */
+enum { WINDOW_PADDING = 32 };
+
+struct window {
+    const char *at, *end;
+    struct stream *stream;
+    char *bytes;
+    size_t capacity;
+    uint64_t end_offset;
+    bool ended;
+    bool overflowed;    /* an item is longer than WINDOW_LIMIT */
+    struct error error; /* why the stream ended early: just the cause */
+};
+
+/* Takes over the stream. */
+void window_init(struct window *window, struct stream *stream);
+void window_release(struct window *window);
+
+/* Adds bytes after `end`, keeping those from `at`. Pointers into the window expire. False if no more can be had. */
+bool window_more(struct window *window);
+/* Tries to have `count` bytes from `at`, and returns all that it has. */
+struct text window_peek(struct window *window, size_t count);
+/* Takes the next line without its line end. It is valid until the window next moves. False when none is left. */
+bool window_line(struct window *window, struct text *line);
+
+/* Counted in the decoded stream. */
+static inline uint64_t window_offset(const struct window *window)
+{
+    return window->end_offset - (uint64_t)(window->end - window->at);
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* Strict reading of JSON that is whole in memory. A value is its own text, borrowed; the empty text is no value. */
+#ifndef KERNPIPE_JSON_VALUE_H
+#define KERNPIPE_JSON_VALUE_H
+
+#include "base/buf.h"
+#include "base/symbol.h"
+
+/* Walks the members of an object or the items of an array, checking each as it goes. */
+struct json_walk {
+    const char *at, *end;
+    char closer;
+    bool started;
+    bool failed; /* the text is not valid at `at` */
+};
+
+/* `opener` is '{' or '['. Any other value gives a walk that has failed. */
+struct json_walk json_walk(struct text value, char opener);
+/* `key` is the inside of the key's quotes, still escaped. Both return false at the end or on failure. */
+bool json_next_member(struct json_walk *walk, struct text *key, struct text *value);
+bool json_next_item(struct json_walk *walk, struct text *value);
+
+/* True if the text is exactly one valid value, in UTF-8. */
+bool json_is_valid(struct text text);
+/* Appends a valid value without its white space. */
+void json_minify(struct buf *out, struct text value);
+
+static inline bool json_is_string(struct text value)
+{
+    return value.len >= 2 && value.ptr[0] == '"';
+}
+
+/* What a string or key stands for. The result points into the text itself or into `scratch`. */
+struct text json_decode_key(struct text key, struct buf *scratch);
+struct text json_decode(struct text string, struct buf *scratch);
+/* SYM_NONE if the value is not a string. */
+symbol json_symbol(struct text value);
+
+/* Members by key. Each reads the object again, which suits the small records. Null counts as missing. */
+struct text json_get(struct text object, const char *key);
+symbol json_get_symbol(struct text object, const char *key);
+int64_t json_get_int(struct text object, const char *key, int64_t missing);
+/* Microseconds, as nanoseconds. NO_TIME if missing or out of range. */
+int64_t json_get_time(struct text object, const char *key);
+/* NAN if missing. */
+double json_get_real(struct text object, const char *key);
+bool json_get_flag(struct text object, const char *key);
+
+#endif

@@ -1,0 +1,97 @@
+#include "record/pair.h"
+
+#include "json/write.h"
+
+static const struct field fields[] = {
+    FIELD("status", struct pair, status, FIELD_STRING),
+    FIELD("reason", struct pair, reason, FIELD_STRING),
+    FIELD("step", struct pair, step, FIELD_INDEX),
+    FIELD("a_step", struct pair, steps[SIDE_A], FIELD_INDEX),
+    FIELD("b_step", struct pair, steps[SIDE_B], FIELD_INDEX),
+    FIELD("phase", struct pair, phase, FIELD_STRING),
+    FIELD("pass", struct pair, pass, FIELD_INDEX),
+    FIELD("layer", struct pair, layer, FIELD_INDEX),
+    FIELD("role", struct pair, role, FIELD_STRING),
+    FIELD("class", struct pair, class, FIELD_STRING),
+    FIELD("side_stream", struct pair, side_stream, FIELD_FLAG),
+    FIELD("confidence", struct pair, confidence, FIELD_SHARE),
+    FIELD("gap_us", struct pair, derived, FIELD_TEXT),
+    FIELD("ratio", struct pair, derived, FIELD_TEXT),
+    FIELD("a", struct pair, texts[SIDE_A], FIELD_TEXT),
+    FIELD("b", struct pair, texts[SIDE_B], FIELD_TEXT),
+};
+
+static const struct field_table pair_fields = {fields, COUNT_OF(fields)};
+
+static const struct pair pair_blank = {
+    .step = NO_INDEX, .pass = NO_INDEX, .layer = NO_INDEX, .steps = {NO_INDEX, NO_INDEX}, .confidence = -1};
+
+static symbol status_of(const struct pair *pair)
+{
+    return !pair->kernels[SIDE_A] ? SYM_B_ONLY : !pair->kernels[SIDE_B] ? SYM_A_ONLY : SYM_MATCH;
+}
+
+struct pair pair_of(struct kernel *a, struct kernel *b)
+{
+    struct pair pair = pair_blank;
+    pair.kernels[SIDE_A] = a;
+    pair.kernels[SIDE_B] = b;
+    const struct kernel *first = pair_kernel(&pair);
+    pair.status = status_of(&pair);
+    pair.step = first->step;
+    pair.phase = first->phase || !b ? first->phase : b->phase;
+    pair.pass = first->pass;
+    pair.layer = first->layer;
+    pair.role = first->role;
+    pair.class = first->class;
+    return pair;
+}
+
+bool pair_read(struct pair *pair, struct kernel storage[SIDES], struct text object, struct field_reading *reading,
+               struct error *error)
+{
+    static struct buf unknown;
+    field_set wanted = reading->wanted;
+    buf_reset(&unknown);
+    *pair = pair_blank;
+    *reading = (struct field_reading){ALL_FIELDS, wanted == ALL_FIELDS ? &unknown : NULL};
+    if (!fields_read(&pair_fields, object, pair, reading, error))
+        return false;
+    if (unknown.len)
+        pair->unknown = symbol_intern(buf_text(&unknown));
+    for (int side = 0; side < SIDES; side++) {
+        if (!pair->texts[side].len)
+            continue;
+        if (pair->texts[side].ptr[0] != '{')
+            return error_set(error, "\"%s\" must be a kernel record or null; correct it", side_name(side));
+        pair->kernels[side] = &storage[side];
+        if (!kernel_read(&storage[side], pair->texts[side], &(struct field_reading){wanted}, error))
+            return false;
+    }
+    if (!pair->kernels[SIDE_A] && !pair->kernels[SIDE_B])
+        return error_set(error, "a pair with neither \"a\" nor \"b\"; keep those fields, or run layer-align first");
+    if (pair->status != SYM_EXCLUDED)
+        pair->status = status_of(pair);
+    if (!pair->class)
+        pair->class = pair_kernel(pair)->class;
+    return true;
+}
+
+void pair_write(struct buf *out, const struct pair *pair)
+{
+    buf_puts(out, "{\"type\":\"pair\"");
+    fields_write(&pair_fields, out, pair, ALL_FIELDS);
+    if (pair->status != SYM_EXCLUDED)
+        json_put_time(out, "gap_us", pair_time(pair, SIDE_A) - pair_time(pair, SIDE_B));
+    if (pair->status == SYM_MATCH)
+        json_put_ratio(out, "ratio", pair_time(pair, SIDE_A), pair_time(pair, SIDE_B));
+    for (int side = 0; side < SIDES; side++) {
+        json_key(out, side_name(side));
+        if (pair->kernels[side])
+            kernel_write(out, pair->kernels[side]);
+        else
+            buf_puts(out, "null");
+    }
+    buf_add(out, symbol_text(pair->unknown));
+    buf_putc(out, '}');
+}

@@ -1,0 +1,126 @@
+#include "trace/extract.h"
+
+#include "io/file.h"
+#include "trace/emit.h"
+#include "trace/importer.h"
+#include "trace/inputs.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct extraction {
+    struct stage source;
+    const struct extract_options *options;
+    struct progress *progress;
+    atomic_bool cancelled;
+};
+
+struct job {
+    struct extraction *extraction;
+    const struct trace_input *input;
+    struct capture capture;
+    struct import import;
+    int32_t trace; /* NO_INDEX until its `trace` record is written */
+    pthread_t thread;
+    bool threaded;
+};
+
+static void write_head(void *context)
+{
+    struct job *job = context;
+    if (job->trace == NO_INDEX) {
+        progress_clear(job->extraction->progress);
+        job->trace = emit_head(&job->extraction->source, &job->capture, job->input->label, job->input->source);
+        pipeline_flush(job->extraction->source.pipeline);
+    }
+}
+
+static void job_init(struct job *job, struct extraction *extraction, const struct trace_input *input)
+{
+    const struct extract_options *options = extraction->options;
+    *job = (struct job){extraction, input, .trace = NO_INDEX};
+    capture_init(&job->capture);
+    job->import = (struct import){.capture = &job->capture,
+                                  .name = file_name(input->source),
+                                  .stacks = options->stacks,
+                                  .salvage = options->salvage,
+                                  .head_only = options->head,
+                                  .context = job};
+}
+
+static void *job_read(void *context)
+{
+    struct job *job = context;
+    struct error cause = {0};
+    struct file_hooks hooks = {.progress = job->extraction->progress, .cancelled = &job->extraction->cancelled};
+    struct stream *stream = file_open(job->input->path, hooks, &cause);
+    if (!stream || !(stream = stream_decoded(stream, &cause))) {
+        error_set(&job->import.error, "%s: %s", job->import.name, cause.message);
+        return NULL;
+    }
+    window_init(&job->import.window, stream);
+    import_run(&job->import);
+    window_release(&job->import.window);
+    return NULL;
+}
+
+static void job_write(struct job *job)
+{
+    struct stage *source = &job->extraction->source;
+    progress_clear(job->extraction->progress);
+    if (error_is_set(&job->import.error)) {
+        error_set(&source->pipeline->error, "%s", job->import.error.message);
+        return;
+    }
+    write_head(job);
+    if (!job->import.head_only) {
+        emit_warnings(source, &job->capture, job->trace);
+        emit_body(source, &job->capture, job->trace);
+    }
+    if (!pipeline_failed(source->pipeline))
+        emit_end(source, &job->capture, job->trace, !job->import.head_only);
+    pipeline_flush(source->pipeline);
+}
+
+/* Files are taken two at a time: this thread reads the first, and so can write its `trace` record early. */
+static void run_two(struct extraction *extraction, const struct trace_input *inputs, size_t count)
+{
+    struct job *jobs = mem_alloc(count, sizeof *jobs);
+    for (size_t i = 0; i < count; i++) {
+        job_init(&jobs[i], extraction, &inputs[i]);
+        jobs[i].threaded = i > 0 && pthread_create(&jobs[i].thread, NULL, job_read, &jobs[i]) == 0;
+    }
+    for (size_t i = 0; i < count; i++) {
+        bool failed = pipeline_failed(extraction->source.pipeline);
+        atomic_store(&extraction->cancelled, failed);
+        if (jobs[i].threaded) {
+            pthread_join(jobs[i].thread, NULL);
+        } else if (!failed) {
+            jobs[i].import.head_known = write_head;
+            job_read(&jobs[i]);
+        }
+        if (!failed)
+            job_write(&jobs[i]);
+        capture_release(&jobs[i].capture);
+    }
+    free(jobs);
+}
+
+void extract_run(struct pipeline *pipeline, struct strings paths, const struct extract_options *options)
+{
+    input_list inputs = {0};
+    if (inputs_collect(&inputs, paths, options->labels, &pipeline->error)) {
+        uint64_t total = 0;
+        bool total_known = true;
+        for (size_t i = 0; i < inputs.count; i++) {
+            uint64_t size = file_size(inputs.items[i].path);
+            total += size;
+            total_known &= size > 0;
+        }
+        struct extraction extraction = {pipeline_source(pipeline), options, progress_new(total_known ? total : 0)};
+        for (size_t i = 0; i < inputs.count && !pipeline_failed(pipeline); i += 2)
+            run_two(&extraction, &inputs.items[i], MIN(inputs.count - i, (size_t)2));
+        progress_free(extraction.progress);
+    }
+    inputs_release(&inputs);
+}

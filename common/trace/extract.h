@@ -1,0 +1,24 @@
+/* The source of a pipeline that starts from profiler files. */
+#ifndef KERNPIPE_TRACE_EXTRACT_H
+#define KERNPIPE_TRACE_EXTRACT_H
+
+#include "base/options.h"
+#include "record/pipeline.h"
+
+struct extract_options {
+    struct strings labels;
+    bool stacks, salvage, head;
+};
+
+/* The options that trace-extract and trace-compare share. */
+#define EXTRACT_OPTIONS(options)                                                              \
+    {"as", "NAME", "label the next trace; give it once for each", .list = &(options).labels}, \
+        {"stacks", NULL, "add each kernel's Python stack", .flag = &(options).stacks},        \
+    {                                                                                         \
+        "salvage", NULL, "keep what is whole in a damaged file", .flag = &(options).salvage   \
+    }
+
+/* Pushes the records of each file in turn, while the next is being read on another thread. */
+void extract_run(struct pipeline *pipeline, struct strings paths, const struct extract_options *options);
+
+#endif

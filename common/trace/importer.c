@@ -1,0 +1,87 @@
+#include "trace/importer.h"
+
+#include "trace/resolve.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const struct importer *const importers[] = {&importer_kineto};
+
+bool import_fail(struct import *import, const char *format, ...)
+{
+    char cause[512];
+    va_list args;
+    va_start(args, format);
+    (void)vsnprintf(cause, sizeof cause, format, args);
+    va_end(args);
+    return error_set(&import->error, "%s: offset %" PRIu64 ": %s", import->name, window_offset(&import->window), cause);
+}
+
+bool import_cut_off(struct import *import, const char *where)
+{
+    struct window *window = &import->window;
+    if (window->overflowed)
+        return import_fail(import, "one event or line is longer than the limit of %d MiB; check that this is a trace",
+                           WINDOW_LIMIT_MIB);
+    struct error cause = window->error;
+    error_set(&cause, "the file ends %s", where);
+    window->at = window->end;
+    if (!import->salvage)
+        return import_fail(import, "%s; record or copy it again, or keep what is whole with --salvage", cause.message);
+    error_set(&import->capture->flaws.cut, "at offset %" PRIu64 " %s", window_offset(window), cause.message);
+    return true;
+}
+
+bool import_lose(struct import *import, const char *what)
+{
+    struct capture_flaws *flaws = &import->capture->flaws;
+    if (!import->salvage)
+        return import_fail(import, "%s; record or copy it again, or skip the damage with --salvage", what);
+    if (flaws->lost_events++ == 0)
+        flaws->first_lost_event = window_offset(&import->window);
+    return true;
+}
+
+void import_note_repair(struct import *import)
+{
+    if (import->capture->flaws.repairs++ == 0)
+        import->capture->flaws.first_repair = window_offset(&import->window);
+}
+
+/* Enough to tell the formats apart, yet no more than a stalled writer is sure to have sent. */
+static struct text peek_head(struct window *window)
+{
+    for (;;) {
+        while (window->at < window->end && is_space(*window->at))
+            window->at++;
+        if (window->at < window->end || !window_more(window))
+            return window_peek(window, 64);
+    }
+}
+
+static bool read_capture(struct import *import)
+{
+    struct text head = peek_head(&import->window);
+    if (head.len == 0 && error_is_set(&import->window.error))
+        return import_fail(import, "%s", import->window.error.message);
+    if (head.len == 0)
+        return import_fail(import, "the file is empty; check that the profiler finished writing it");
+    for (size_t i = 0; i < COUNT_OF(importers); i++) {
+        if (importers[i]->recognizes(head)) {
+            import->capture->format = importers[i]->format;
+            return importers[i]->read(import);
+        }
+    }
+    return import_fail(import, "this is not a trace; give it the JSON file that torch.profiler writes");
+}
+
+bool import_run(struct import *import)
+{
+    struct capture *capture = import->capture;
+    bool read = read_capture(import);
+    if (read && !error_is_set(&capture->limit))
+        capture_resolve(capture);
+    if (error_is_set(&capture->limit))
+        return import_fail(import, "%s; record a shorter trace", capture->limit.message);
+    return read;
+}

@@ -1,0 +1,21 @@
+/* From the operands of a command line to the traces that they name, each with a label of its own. */
+#ifndef KERNPIPE_TRACE_INPUTS_H
+#define KERNPIPE_TRACE_INPUTS_H
+
+#include "base/mem.h"
+#include "base/message.h"
+#include "base/options.h"
+
+struct trace_input {
+    char *path;
+    char *source; /* as records and messages show it */
+    char *label;
+};
+
+typedef VEC(struct trace_input) input_list;
+
+/* No operands is standard input. `labels` go to the first inputs, in order. */
+bool inputs_collect(input_list *inputs, struct strings operands, struct strings labels, struct error *error);
+void inputs_release(input_list *inputs);
+
+#endif

@@ -1,0 +1,106 @@
+#include "trace/kineto_facts.h"
+
+#include "json/value.h"
+
+static int32_t index_in(struct text object, const char *key)
+{
+    int64_t index = json_get_int(object, key, NO_INDEX);
+    return index >= 0 && index < INT32_MAX ? (int32_t)index : NO_INDEX;
+}
+
+static void store_devices(struct capture *capture, struct text value)
+{
+    struct json_walk walk = json_walk(value, '[');
+    struct buf scratch = {0};
+    for (struct text item; json_next_item(&walk, &item);) {
+        struct text name = json_get(item, "name");
+        struct device_facts device = {
+            .id = index_in(item, "id"),
+            .name = json_is_string(name) ? capture_intern(capture, text_trim(json_decode(name, &scratch))) : 0,
+            .memory = json_get_int(item, "totalGlobalMem", NO_INDEX),
+            .units = json_get_int(item, "numSms", json_get_int(item, "multiProcessorCount", NO_INDEX)),
+            .warp_size = json_get_int(item, "warpSize", NO_INDEX),
+            .major = json_get_int(item, "computeMajor", json_get_int(item, "major", NO_INDEX)),
+            .minor = json_get_int(item, "computeMinor", json_get_int(item, "minor", NO_INDEX)),
+        };
+        VEC_PUSH(&capture->devices, device);
+    }
+    buf_release(&scratch);
+}
+
+static void store_distribution(struct capture *capture, struct text value)
+{
+    capture->rank = index_in(value, "rank");
+    capture->world_size = index_in(value, "world_size");
+}
+
+static struct text unquoted(struct text value)
+{
+    return json_is_string(value) ? (struct text){value.ptr + 1, value.len - 2} : value;
+}
+
+static void store_base_time(struct capture *capture, struct text value)
+{
+    int64_t time = 0;
+    if (number_parse_whole(unquoted(value), &time) && time >= 0 && time < 2 * TIME_LIMIT)
+        capture->base_time = time;
+}
+
+static uint32_t version_of(struct capture *capture, struct text value)
+{
+    value = unquoted(value);
+    for (size_t i = 0; i < value.len; i++)
+        if (!is_digit(value.ptr[i]) && value.ptr[i] != '.')
+            return 0;
+    return capture_intern(capture, value);
+}
+
+static void store_runtime(struct capture *capture, struct text value)
+{
+    capture->runtime_version = version_of(capture, value);
+}
+
+static void store_driver(struct capture *capture, struct text value)
+{
+    capture->driver_version = version_of(capture, value);
+}
+
+static const struct fact {
+    const char *key;
+    void (*store)(struct capture *capture, struct text value);
+    const char *vendor;
+} facts[] = {
+    {"deviceProperties", store_devices},
+    {"computeProperties", store_devices},
+    {"distributedInfo", store_distribution},
+    {"baseTimeNanoseconds", store_base_time},
+    {"cuda_runtime_version", store_runtime, "nvidia"},
+    {"cuda_driver_version", store_driver, "nvidia"},
+    {"cupti_version", NULL, "nvidia"},
+    {"hip_runtime_version", store_runtime, "amd"},
+    {"hip_driver_version", store_driver, "amd"},
+    {"roctracer_version", NULL, "amd"},
+    {"rocprofiler-sdk_version", NULL, "amd"},
+};
+
+static const struct fact *find_fact(struct text key)
+{
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (text_is(key, facts[i].key))
+            return &facts[i];
+    return NULL;
+}
+
+bool kineto_fact_is_wanted(struct text key)
+{
+    return find_fact(key) != NULL;
+}
+
+void kineto_fact_store(struct capture *capture, struct text key, struct text value)
+{
+    const struct fact *fact = find_fact(key);
+    if (fact && fact->store)
+        fact->store(capture, value);
+    if (fact && fact->vendor && (!capture->vendor || strcmp(fact->vendor, "amd") == 0))
+        capture->vendor = fact->vendor;
+}

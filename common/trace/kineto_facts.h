@@ -1,0 +1,11 @@
+/* The top-level members of a Kineto file that describe the run. Nothing else there is copied: it may hold secrets. */
+#ifndef KERNPIPE_TRACE_KINETO_FACTS_H
+#define KERNPIPE_TRACE_KINETO_FACTS_H
+
+#include "trace/capture.h"
+
+bool kineto_fact_is_wanted(struct text key);
+/* `value` is valid JSON. */
+void kineto_fact_store(struct capture *capture, struct text key, struct text value);
+
+#endif

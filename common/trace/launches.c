@@ -1,0 +1,108 @@
+/* Joins each GPU event to the call that launched it, and groups the events of each graph launch. */
+#include "trace/resolve.h"
+
+enum { MOST_RIVALS = 4096 };
+
+struct joiner {
+    struct capture *capture;
+    const struct host_event *calls;
+    struct map latest; /* (rank, correlation) -> call + 1 */
+    int32_t *earlier;  /* by call: the one before it with the same key */
+    struct map votes;  /* (device, process) -> events that only that process can have launched */
+};
+
+static uint64_t join_key(int32_t rank, int64_t correlation)
+{
+    return rank == NO_INDEX ? (uint64_t)correlation : hash_mix(hash_mix(0, (uint32_t)rank), (uint64_t)correlation);
+}
+
+static const struct host_thread *thread_of(const struct joiner *self, int32_t call)
+{
+    return &self->capture->threads.items[self->calls[call].thread];
+}
+
+static uint64_t vote_key(const struct joiner *self, const struct gpu_event *event, int32_t call)
+{
+    return hash_mix(hash_mix(0, event_device(event)), thread_of(self, call)->process);
+}
+
+/*
+ * Files merged without rank numbers have each correlation once per process. The process that is known to drive this
+ * GPU wins; else the call that came last before the event, which of a runtime call and its driver call is the inner.
+ */
+static int32_t choose_among_rivals(const struct joiner *self, const struct gpu_event *event)
+{
+    int32_t best = event->call;
+    int32_t call = self->earlier[best];
+    for (int tried = 0; call != NO_INDEX && tried < MOST_RIVALS; call = self->earlier[call], tried++) {
+        uint32_t votes = map_get(&self->votes, vote_key(self, event, call));
+        uint32_t best_votes = map_get(&self->votes, vote_key(self, event, best));
+        int64_t start = self->calls[call].start;
+        int64_t best_start = self->calls[best].start;
+        bool nearer = best_start > event->start ? start < best_start : start <= event->start && start > best_start;
+        if (votes != best_votes ? votes > best_votes : nearer)
+            best = call;
+    }
+    return best;
+}
+
+static void join_calls(struct capture *capture)
+{
+    const host_list *calls = &capture->host[HOST_CALL];
+    struct joiner self = {capture, calls->items, .earlier = mem_alloc(calls->count, sizeof *self.earlier)};
+    for (int32_t call = 0; (size_t)call < calls->count; call++) {
+        if (calls->items[call].correlation <= 0)
+            continue;
+        uint32_t *latest = map_at(&self.latest, join_key(thread_of(&self, call)->rank, calls->items[call].correlation));
+        self.earlier[call] = (int32_t)*latest - 1;
+        *latest = (uint32_t)call + 1;
+    }
+    for (size_t i = 0; i < capture->events.count; i++) {
+        struct gpu_event *event = &capture->events.items[i];
+        if (event->correlation == NO_INDEX)
+            continue;
+        uint32_t found = map_get(&self.latest, join_key(event->rank, event->correlation));
+        event->call = (int32_t)(found ? found : map_get(&self.latest, join_key(NO_INDEX, event->correlation))) - 1;
+        if (event->call != NO_INDEX && self.earlier[event->call] == NO_INDEX && capture->process_numbers.count > 1)
+            ++*map_at(&self.votes, vote_key(&self, event, event->call));
+    }
+    for (size_t i = 0; i < capture->events.count; i++) {
+        struct gpu_event *event = &capture->events.items[i];
+        if (event->call != NO_INDEX && self.earlier[event->call] != NO_INDEX)
+            event->call = choose_among_rivals(&self, event);
+    }
+    map_release(&self.latest);
+    map_release(&self.votes);
+    free(self.earlier);
+}
+
+static void group_graphs(struct capture *capture)
+{
+    const host_list *calls = &capture->host[HOST_CALL];
+    int32_t *graph_of_call = mem_alloc(calls->count, sizeof *graph_of_call);
+    signed char *verdicts = mem_alloc(capture->strings.texts.count + 1, 1); /* by name: 1, -1 or not yet known */
+    for (int32_t call = 0; (size_t)call < calls->count; call++) {
+        const struct host_event *event = &calls->items[call];
+        if (!verdicts[event->name])
+            verdicts[event->name] = text_find(capture_text(capture, event->name), "GraphLaunch") ? 1 : -1;
+        graph_of_call[call] = event->parent != NO_INDEX ? graph_of_call[event->parent] : NO_INDEX;
+        if (verdicts[event->name] > 0 && graph_of_call[call] == NO_INDEX) {
+            graph_of_call[call] = (int32_t)capture->graphs.count;
+            VEC_PUSH(&capture->graphs, (struct graph_launch){call, NO_INDEX});
+        }
+    }
+    for (size_t i = 0; i < capture->events.count; i++) {
+        struct gpu_event *event = &capture->events.items[i];
+        event->graph = event->call != NO_INDEX ? graph_of_call[event->call] : NO_INDEX;
+        if (event->graph != NO_INDEX)
+            capture->graphs.items[event->graph].events++;
+    }
+    free(graph_of_call);
+    free(verdicts);
+}
+
+void resolve_launches(struct capture *capture)
+{
+    join_calls(capture);
+    group_graphs(capture);
+}

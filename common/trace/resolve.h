@@ -1,0 +1,13 @@
+/* From what a file recorded to what the records say: order, launches, graphs, steps and own time. */
+#ifndef KERNPIPE_TRACE_RESOLVE_H
+#define KERNPIPE_TRACE_RESOLVE_H
+
+#include "trace/capture.h"
+
+void capture_resolve(struct capture *capture);
+
+/* Its parts, in the order that they run. Each needs those before it. */
+void resolve_launches(struct capture *capture);
+void resolve_steps(struct capture *capture);
+
+#endif

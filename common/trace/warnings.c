@@ -1,0 +1,71 @@
+/* The warnings of trace-extract. */
+#include "trace/emit.h"
+
+#include "record/warnings.h"
+
+#include <inttypes.h>
+
+static const struct warning repaired_json = {"REPAIRED_JSON", SEVERITY_INFO,
+                                             "no event was lost, but a name with raw quotes may differ a little"};
+static const struct warning truncated_trace = {"TRUNCATED_TRACE", SEVERITY_WARNING,
+                                               "record again, and let the profiler finish writing before the job ends"};
+static const struct warning lost_events = {"LOST_EVENTS", SEVERITY_WARNING,
+                                           "totals may be too low; record or copy the file again"};
+static const struct warning missing_times = {"MISSING_TIMES", SEVERITY_WARNING,
+                                             "record again; a full or unflushed profiler buffer does this"};
+static const struct warning no_gpu_work = {"NO_GPU_WORK", SEVERITY_WARNING,
+                                           "add ProfilerActivity.CUDA to the activities, on AMD too"};
+static const struct warning no_phases = {
+    "NO_PHASE_ANNOTATIONS", SEVERITY_WARNING,
+    "call prof.step() after each iteration, or use a vLLM or SGLang that marks steps"};
+static const struct warning no_phases_in_steps = {"NO_PHASE_ANNOTATIONS", SEVERITY_INFO,
+                                                  "for serving, use a vLLM or SGLang that marks its steps"};
+static const struct warning no_python = {"NO_PYTHON_STACKS", SEVERITY_INFO,
+                                         "record with with_stack=True to see modules and source lines"};
+
+static void warn_of_file(struct stage *source, const struct capture_flaws *flaws, int32_t trace)
+{
+    if (flaws->repairs)
+        stage_warn(source, &repaired_json, trace, "%zu event%s had unescaped quotes, the first at offset %" PRIu64,
+                   flaws->repairs, plural(flaws->repairs), flaws->first_repair);
+    if (error_is_set(&flaws->cut))
+        stage_warn(source, &truncated_trace, trace, "%s; the whole events are kept and the last step is damaged",
+                   flaws->cut.message);
+    if (flaws->lost_events)
+        stage_warn(source, &lost_events, trace, "damage was skipped in %zu place%s, the first at offset %" PRIu64,
+                   flaws->lost_events, plural(flaws->lost_events), flaws->first_lost_event);
+    if (flaws->untimed)
+        stage_warn(source, &missing_times, trace,
+                   "%zu GPU event%s without a usable start or duration: counted, but not in span or idle time",
+                   flaws->untimed, plural(flaws->untimed));
+}
+
+static void warn_of_steps(struct stage *source, const struct capture *capture, int32_t trace)
+{
+    struct tally outside = {0};
+    bool has_phase = false;
+    for (size_t i = 0; i < capture->events.count; i++) {
+        const struct gpu_event *event = &capture->events.items[i];
+        tally_add(&outside, event->step == NO_INDEX, MAX(event->own, 0));
+        has_phase |= event->step != NO_INDEX && capture->steps.items[event->step].batch.phase;
+    }
+    if (outside.count == outside.of_count) {
+        stage_warn(source, &no_phases, trace, "no step is marked, so steps are inferred from repetition");
+        return;
+    }
+    if (!has_phase)
+        stage_warn(source, &no_phases_in_steps, trace, "the steps are not marked as prefill or decode");
+    warn_outside_steps(source, trace, &outside, "were launched before the first step or before recording began");
+}
+
+void emit_warnings(struct stage *source, const struct capture *capture, int32_t trace)
+{
+    warn_of_file(source, &capture->flaws, trace);
+    if (capture->events.count == 0) {
+        stage_warn(source, &no_gpu_work, trace, "the trace has no kernels, copies or memsets");
+        return;
+    }
+    warn_of_steps(source, capture, trace);
+    if (capture->lacks_python)
+        stage_warn(source, &no_python, trace, "the trace has no Python frames, so layers come from kernel names");
+}

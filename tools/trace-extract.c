@@ -1,0 +1,23 @@
+#include "record/writer.h"
+#include "trace/extract.h"
+
+static struct extract_options extract;
+
+static const struct option_spec options[] = {
+    EXTRACT_OPTIONS(extract),
+    {"head", NULL, "write each trace record and stop there", .flag = &extract.head},
+    {0},
+};
+
+static const struct program program = {
+    "trace-extract", "[FILE]...", "Read profiler files and write their steps and GPU events as records.",
+    "trace-extract run.json.gz | jq -r 'select(.type == \"kernel\") | .short'", options};
+
+int main(int argc, char **argv)
+{
+    struct strings files = options_parse(&program, argc, argv);
+    struct pipeline pipeline = {0};
+    writer_stage_add(&pipeline, (struct writer_options){0});
+    extract_run(&pipeline, files, &extract);
+    return pipeline_end(&pipeline);
+}
