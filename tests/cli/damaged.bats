@@ -19,6 +19,12 @@ keeps_both() {
     lacks out '"type":"end"'
 }
 
+@test "--salvage keeps the whole events of a cut-off file, and says that it is partial" {
+    trace "$(gpu a 1 1)" "$(gpu b 5 1)" "$(gpu c 9 1)" | head -c -20 >cut.json
+    trace-extract --salvage cut.json |
+        gives '[["a","b"],true,true]' '[(kernels | map(.name)), .[-1].partial, any(codes[]; . == "TRUNCATED_TRACE")]'
+}
+
 @test "a file cut anywhere among its events is never a quietly short result" {
     trace "$(host user_annotation 'ProfilerStep#1' 1 50)" "$(launched a 5 60)" "$(gpu b 70 1)" >whole.json
     for ((bytes = 1; bytes < $(wc -c <whole.json) - 3; bytes += 7)); do

@@ -24,11 +24,11 @@ def against($truth; judged; f):
     | unless(.got == .want);
 def against($truth; f): against($truth; true; f);
 
-# What a pairing got wrong: matches of unrelated kernels, and twins that did not meet. Kernels of one fusion group
-# may pair in any way.
+# What a pairing got wrong: matches of unrelated kernels, and twins that were both left alone. Kernels of one fusion
+# group may pair in any way.
 def mispaired($a; $b):
-    ($b | map({(.twin // "none"): true}) | add) as $in_b
+    (pairs | map(select(.status != "match" and .b) | {($b[.b.id].twin // "none"): true}) | add) as $alone
     | pairs
     | map(select(.status != "excluded" and .a) | {x: $a[.a.id], y: (if .b then $b[.b.id] else null end)})
-    | unless(if .y then .x.twin == .y.twin or (.x.fusion and .x.fusion == .y.fusion) else $in_b[.x.twin] | not end)
+    | unless(if .y then .x.twin == .y.twin or (.x.fusion and .x.fusion == .y.fusion) else $alone[.x.twin] | not end)
     | map([.x.twin, .y.twin]);
