@@ -113,7 +113,7 @@ static void classify_push(struct stage *stage, struct record *record)
         record->changed |= classify(self, record->kernel);
         record->is_own = true;
         summarize(self, record->trace, record->kernel);
-    } else if (record->kind == RECORD_PAIR && !self->options.assisting) {
+    } else if (record->kind == RECORD_PAIR) {
         classify_pair(self, record);
     } else if (record->kind == RECORD_END && record->trace != NO_INDEX) {
         close_trace(self, record->trace);
@@ -146,7 +146,7 @@ void classify_stage_add(struct pipeline *pipeline, const struct classify_options
     self->stage.wanted = FIELD_BIT(KERNEL_KIND) | FIELD_BIT(KERNEL_NAME) | FIELD_BIT(KERNEL_SHORT) |
                          FIELD_BIT(KERNEL_OP) | FIELD_BIT(KERNEL_DUR) | FIELD_BIT(KERNEL_OWN) |
                          FIELD_BIT(KERNEL_CLASS) | FIELD_BIT(KERNEL_HELPER);
-    self->stage.rewrites_pairs = !options->assisting;
+    self->stage.rewrites_pairs = true;
     self->options = *options;
     pipeline_add(pipeline, &self->stage);
     if (options->rules.count)

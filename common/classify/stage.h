@@ -8,7 +8,6 @@
 struct classify_options {
     struct strings rules; /* files */
     bool explain, force;
-    bool assisting; /* it prepares kernels for another stage, so what it writes is not the tool's own */
 };
 
 #define OPTION_RULES(options)                                                                         \

@@ -1,0 +1,173 @@
+#include "layers/infer.h"
+
+struct pass {
+    size_t start, end, depth;
+    size_t layer_length; /* of its longest layer */
+    bool backward;
+};
+
+typedef VEC(struct pass) pass_list;
+
+static void list_passes(const struct layout *layout, pass_list *passes)
+{
+    const struct layer *layers = layout->layers.items;
+    for (size_t first = 0, end = 0; first < layout->layers.count; first = end) {
+        end = layout_pass_end(layout, first);
+        struct pass pass = {layers[first].start, layers[end - 1].end, end - first};
+        for (size_t i = first; i < end; i++) {
+            pass.backward |= layers[i].backward;
+            pass.layer_length = MAX(pass.layer_length, layers[i].end - layers[i].start);
+        }
+        VEC_PUSH(passes, pass);
+    }
+}
+
+static bool holds(struct run run, size_t from, size_t to, class_set classes)
+{
+    for (; from < to; from++)
+        if (CLASS_BIT(run.kernels[from]->class) & classes)
+            return true;
+    return false;
+}
+
+/* Recording began or ended in the middle of this pass: a deeper one exists, and no embedding or head lies beside it. */
+static bool is_fragment(struct run run, const pass_list *passes, size_t index)
+{
+    const struct pass *pass = &passes->items[index];
+    bool deeper = false;
+    for (size_t i = 0; i < passes->count; i++) {
+        deeper |= passes->items[i].depth > pass->depth;
+        if (i != index && i > 0 && i + 1 < passes->count && passes->items[i].depth == pass->depth)
+            return false;
+    }
+    size_t from = index ? pass->end : 0;
+    size_t to = index ? run.count : pass->start;
+    class_set ends = index ? CLASS_BIT(SYM_SAMPLING) : CLASS_BIT(SYM_INDEX) | CLASS_BIT(SYM_CONV);
+    return deeper && to - from < pass->layer_length && !holds(run, from, to, ends);
+}
+
+static bool same_names(struct run run, size_t x, size_t y, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (kernel_title(run.kernels[x + i]) != kernel_title(run.kernels[y + i]))
+            return false;
+    return true;
+}
+
+static size_t after_last(struct run run, size_t from, size_t to, symbol class)
+{
+    while (to > from && run.kernels[to - 1]->class != class)
+        to--;
+    return to;
+}
+
+static size_t longest_idle(struct run run, size_t from, size_t to)
+{
+    size_t best = to;
+    int64_t longest = 0;
+    for (size_t at = MAX(from, (size_t)1); at <= to && at < run.count; at++) {
+        const struct kernel *before = run.kernels[at - 1];
+        if (before->start == NO_TIME || run.kernels[at]->start == NO_TIME)
+            continue;
+        if (run.kernels[at]->start - kernel_end(before) > longest) {
+            longest = run.kernels[at]->start - kernel_end(before);
+            best = at;
+        }
+    }
+    return best;
+}
+
+struct ends {
+    size_t prologue, epilogue; /* the lengths of the trace's first and last; SIZE_MAX after a fragment */
+};
+
+/* Between two passes lie one step's epilogue and the next one's prologue. The trace's own ends show where they meet. */
+static size_t cut_between(struct run run, size_t from, size_t to, struct ends ends)
+{
+    size_t cut = after_last(run, from, to, SYM_OPTIMIZER);
+    if (ends.prologue <= to - cut && same_names(run, 0, to - ends.prologue, ends.prologue))
+        cut = to - ends.prologue;
+    else if (ends.epilogue <= to - from && from + ends.epilogue >= cut &&
+             same_names(run, run.count - ends.epilogue, from, ends.epilogue))
+        cut = from + ends.epilogue;
+    else
+        cut = longest_idle(run, MAX(cut, after_last(run, from, to, SYM_SAMPLING)), to);
+    size_t end = cut;
+    while (end > 0 && end < run.count && run.kernels[end]->graph != NO_INDEX &&
+           run.kernels[end]->graph == run.kernels[end - 1]->graph)
+        end++;
+    if (end <= to)
+        return end;
+    while (cut > from && run.kernels[cut]->graph == run.kernels[cut - 1]->graph)
+        cut--;
+    return cut;
+}
+
+static bool alike(const struct pass *x, const struct pass *y)
+{
+    return x->depth == y->depth && x->backward == y->backward;
+}
+
+/* The fewest passes after which the whole row repeats, or 0. */
+static size_t period_of(const struct pass *passes, size_t count)
+{
+    enum { LONGEST_PERIOD = 256 };
+    for (size_t period = 1; 2 * period <= count && period <= LONGEST_PERIOD; period++) {
+        size_t i = period;
+        while (i < count && alike(&passes[i], &passes[i - period]))
+            i++;
+        if (i == count)
+            return period;
+    }
+    return 0;
+}
+
+static void cut_whole_passes(struct run run, const struct pass *passes, size_t count, struct ends ends, cut_list *cuts)
+{
+    bool trains = false;
+    bool first_is_deepest = true;
+    for (size_t i = 1; i < count; i++) {
+        trains |= holds(run, passes[i - 1].end, passes[i].start, CLASS_BIT(SYM_OPTIMIZER));
+        first_is_deepest &= passes[i].depth <= passes[0].depth || passes[i].backward;
+    }
+    size_t period = period_of(passes, count);
+    for (size_t i = 1; i < count; i++) {
+        bool starts_step = trains   ? holds(run, passes[i - 1].end, passes[i].start, CLASS_BIT(SYM_OPTIMIZER))
+                           : period ? i % period == 0
+                                    : first_is_deepest && alike(&passes[i], passes);
+        if (starts_step)
+            VEC_PUSH(cuts, cut_between(run, passes[i - 1].end, passes[i].start, ends));
+    }
+}
+
+/* Loading a model or warming up makes a first prologue far longer than any later one. That work is in no step. */
+static void trim_first_prologue(const struct pass *passes, size_t count, cut_list *cuts)
+{
+    for (size_t i = 1; cuts->count > 2 && i < count; i++) {
+        if (passes[i].start >= cuts->items[1]) {
+            if (passes[0].start - cuts->items[0] > 2 * (passes[i].start - passes[i - 1].end) + 16)
+                cuts->items[0] = passes[0].start - (passes[i].start - cuts->items[1]);
+            return;
+        }
+    }
+}
+
+void infer_from_passes(const struct layout *layout, cut_list *cuts)
+{
+    struct run run = layout->run;
+    pass_list list = {0};
+    list_passes(layout, &list);
+    const struct pass *passes = list.items;
+    if (!passes)
+        return;
+    size_t first = list.count > 1 && (is_fragment(run, &list, 0) || (passes[0].backward && !passes[1].backward));
+    size_t end = list.count - (list.count > first + 1 && is_fragment(run, &list, list.count - 1));
+    struct ends ends = {first ? SIZE_MAX : passes[0].start,
+                        end < list.count ? SIZE_MAX : run.count - passes[end - 1].end};
+
+    VEC_PUSH(cuts, first ? cut_between(run, passes[0].end, passes[1].start, ends) : 0);
+    cut_whole_passes(run, passes + first, end - first, ends, cuts);
+    VEC_PUSH(cuts, end < list.count ? cut_between(run, passes[end - 1].end, passes[end].start, ends) : run.count);
+    trim_first_prologue(passes + first, end - first, cuts);
+    free(list.items);
+}

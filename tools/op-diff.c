@@ -1,0 +1,19 @@
+#include "diff/stage.h"
+#include "record/filter.h"
+
+static struct strings by;
+static bool only;
+
+static const struct option_spec options[] = {OPTION_BY(&by), OPTION_ONLY(&only), {0}};
+
+static const struct program program = {"op-diff", "[FILE]...",
+                                       "Sum the pairs of two traces by a key, largest gap first.",
+                                       "op-diff --by layer,role < pairs.ndjson | trace-report", options};
+
+int main(int argc, char **argv)
+{
+    struct strings files = options_parse(&program, argc, argv);
+    struct pipeline pipeline = {0};
+    diff_stage_add(&pipeline, by);
+    return filter_run(&pipeline, files, RECORD_PAIR, only);
+}
