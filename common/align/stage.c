@@ -8,7 +8,7 @@ struct align_stage {
     struct selection selection;
     kernel_list traces[SIDES];
     /* The `end` records go out after the pairs, so that a reader can still tell if this writer dies. */
-    VEC(symbol) ends;
+    VEC(struct record) ends;
 };
 
 static void refuse_count(struct pipeline *pipeline)
@@ -48,7 +48,8 @@ static void align_push(struct stage *stage, struct record *record)
             if (record->pair->kernels[side])
                 VEC_PUSH(&self->traces[side], *record->pair->kernels[side]);
     } else if (record->kind == RECORD_END) {
-        VEC_PUSH(&self->ends, symbol_intern(record->line));
+        VEC_PUSH(&self->ends,
+                 (struct record){RECORD_END, record->type, record->trace, symbol_text(symbol_intern(record->line))});
     } else if (!describes_pairs(record->type)) {
         record->is_own = false;
         stage_pass(stage, record);
@@ -67,7 +68,7 @@ static void align_finish(struct stage *stage)
     struct comparison comparison = {stage, self->selection};
     comparison_run(&comparison, self->traces);
     for (size_t i = 0; i < self->ends.count && !pipeline_failed(stage->pipeline); i++)
-        stage_pass(stage, &(struct record){RECORD_END, symbol_of("end"), NO_INDEX, symbol_text(self->ends.items[i])});
+        stage_pass(stage, &self->ends.items[i]);
     comparison_emit_summary(&comparison);
     comparison_release(&comparison);
     for (int side = 0; side < SIDES; side++) {

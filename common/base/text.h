@@ -83,7 +83,7 @@ uint64_t text_hash(struct text text);
 /* Folds one more value into a hash. */
 static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
 {
-    hash = (hash ^ value ^ 0x2545f4914f6cdd1dU) * 0x9e3779b97f4a7c15U;
+    hash = (hash * 0xd6e8feb86659fd93U + value + 0x2545f4914f6cdd1dU) * 0x9e3779b97f4a7c15U;
     return hash ^ (hash >> 29);
 }
 

@@ -44,7 +44,8 @@ static size_t chain_of(symbol path, symbol chain[DEEPEST])
 {
     size_t depth = 0;
     for (size_t walked = 0; path && walked < DEEPEST; path = node_of(path).parent, walked++)
-        if (!text_is(symbol_text(node_of(path).class), "Sequential_"))
+        if (!text_is(symbol_text(node_of(path).class), "Sequential_") &&
+            !text_is(symbol_text(node_of(path).class), "CheckpointWrapper_"))
             chain[depth++] = path;
     return depth;
 }

@@ -1,0 +1,28 @@
+/* The order of a report. */
+#include "report/sections.h"
+
+static const char *const known_types[] = {"trace",        "step",          "end",  "warning",
+                                          "architecture", "align_summary", "diff", NULL};
+
+void report_build(const struct findings *findings, size_t rows, struct document *document)
+{
+    const struct report report = {
+        .findings = findings,
+        .document = document,
+        .rows = rows,
+        .scrambled = findings_with(findings, "warning", "code", "SCRAMBLED_GRAPH").len > 0,
+        .not_same_work = findings_with(findings, "warning", "code", "DIFFERENT_WORKLOAD").len > 0,
+    };
+    section_verdict(&report);
+    section_traces(&report);
+    section_diffs(&report);
+    section_kernels(&report);
+    section_unknown_records(&report, known_types);
+    section_coverage(&report);
+    if (findings->pairs && !findings_of(findings, "diff")->count)
+        buf_puts(document_add(document, BLOCK_PARAGRAPH, TONE_FAINT),
+                 "For a verdict, put op-diff before trace-report.");
+    section_warnings(&report);
+    if (document->blocks.count == 0)
+        buf_puts(document_add(document, BLOCK_PARAGRAPH, TONE_PLAIN), "There are no records to report.");
+}

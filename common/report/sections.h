@@ -1,0 +1,69 @@
+/* The parts of a report, and the wording that they share. Each part adds nothing when its records are missing. */
+#ifndef KERNPIPE_REPORT_SECTIONS_H
+#define KERNPIPE_REPORT_SECTIONS_H
+
+#include "report/document.h"
+#include "report/findings.h"
+#include "json/value.h"
+
+struct report {
+    const struct findings *findings;
+    struct document *document;
+    size_t rows;        /* the most in the main table; others get fewer. SIZE_MAX shows everything */
+    bool scrambled;     /* kernel names can't be tied to times */
+    bool not_same_work; /* no verdict can be given */
+};
+
+/* Builds the whole document. */
+void report_build(const struct findings *findings, size_t rows, struct document *document);
+
+void section_verdict(const struct report *report);
+void section_traces(const struct report *report);
+void section_diffs(const struct report *report);
+void section_kernels(const struct report *report);
+void section_unknown_records(const struct report *report, const char *const *known);
+void section_coverage(const struct report *report);
+void section_warnings(const struct report *report);
+
+/* A `diff` record's figures for each phase: its `phases`, or itself if there is one phase. Starts at zero. */
+struct phase_walk {
+    struct json_walk walk;
+    size_t taken;
+};
+bool next_phase(struct text diff, struct phase_walk *walk, struct text *figures);
+/* Empty if the record has no figures for that phase. */
+struct text figures_of_phase(struct text diff, symbol phase);
+
+/* `limit` scaled down by `divisor`, but at least 1. */
+size_t fewer_rows(const struct report *report, size_t divisor);
+
+const char *get_string(struct text record, const char *key);
+/* Nanoseconds, or NAN. */
+double get_time(struct text record, const char *key);
+/* The record's `steps`, at least 1. */
+double get_steps(struct text record);
+
+/* Each appends nothing for NAN. */
+void say_time(struct buf *out, double time);
+void say_gap(struct buf *out, double time);
+void say_ratio(struct buf *out, double ratio);
+void say_percent(struct buf *out, double share);
+/* A count per step, which need not be whole. */
+void say_count(struct buf *out, double count);
+/* "decode step", or "step". */
+void say_step(struct buf *out, symbol phase);
+/* Any JSON value as a person would write it. */
+void say_value(struct buf *out, struct text value);
+/* "a", "b", or the trace's label when the stream isn't a comparison. */
+void say_trace(struct buf *out, const struct report *report, int32_t trace);
+
+enum tone tone_of_gap(double gap);
+
+void cell_text(const struct report *report, const char *text);
+void cell_time(const struct report *report, double time);
+void cell_gap(const struct report *report, double gap, bool beyond_noise);
+void cell_percent(const struct report *report, double share);
+void cell_count(const struct report *report, double count);
+void cell_ratio(const struct report *report, double ratio);
+
+#endif

@@ -1,0 +1,231 @@
+/* The top of a report: the answer in words, and what was compared. */
+#include "report/sections.h"
+
+#include "record/warnings.h"
+
+#include <math.h>
+
+static symbol device_of(const struct report *report, int side)
+{
+    const struct catalog *catalog = report->findings->catalog;
+    return (size_t)side < catalog->traces.count ? catalog->traces.items[side].device : SYM_NONE;
+}
+
+static bool shares_device(const struct report *report)
+{
+    return device_of(report, SIDE_A) && device_of(report, SIDE_A) == device_of(report, SIDE_B);
+}
+
+/* By its GPU where that tells the runs apart, else by its label. */
+static void say_run(struct buf *out, const struct report *report, int side)
+{
+    symbol name = shares_device(report) ? SYM_NONE : device_of(report, side);
+    if (!name)
+        name = catalog_label(report->findings->catalog, side);
+    if (name)
+        buf_printf(out, "%s (%s)", symbol_string(name), side_name(side));
+    else
+        buf_puts(out, side_name(side));
+}
+
+static void say_difference(struct buf *out, struct text times)
+{
+    double a = get_time(times, "a_us");
+    double b = get_time(times, "b_us");
+    if (strcmp(get_string(times, "verdict"), "similar") == 0) {
+        buf_puts(out, a == b ? "as fast as" : "similar to");
+        return;
+    }
+    if (fmin(a, b) > 0 && fmax(a, b) >= 1.5 * fmin(a, b))
+        say_ratio(out, fmax(a, b) / fmin(a, b));
+    else if (fmin(a, b) > 0)
+        say_percent(out, fabs(a - b) / b);
+    buf_printf(out, "%s%s than", fmin(a, b) > 0 ? " " : "", a > b ? "slower" : "faster");
+}
+
+static void say_both(struct buf *out, struct text times, double steps)
+{
+    say_time(out, get_time(times, "a_us") / steps);
+    buf_puts(out, " against ");
+    say_time(out, get_time(times, "b_us") / steps);
+}
+
+/* Step time if the pairs show it; else all that can be judged is the GPU time of the kernels given. */
+static struct text judged_times(struct text figures)
+{
+    struct text step_time = json_get(figures, "step_time");
+    return step_time.len ? step_time : figures;
+}
+
+static void say_measure(struct buf *out, struct text figures)
+{
+    buf_puts(out, json_get(figures, "step_time").len ? " per " : " of GPU time in the selected kernels per ");
+    say_step(out, json_get_symbol(figures, "phase"));
+}
+
+static void add_headline(const struct report *report, struct text figures, bool first)
+{
+    struct text times = judged_times(figures);
+    bool similar = strcmp(get_string(times, "verdict"), "similar") == 0;
+    struct buf *out =
+        document_add(report->document, BLOCK_HEADLINE, similar ? TONE_PLAIN : tone_of_gap(get_time(times, "gap_us")));
+    if (first)
+        say_run(out, report, SIDE_A);
+    buf_puts(out, first ? " is " : "a is ");
+    say_difference(out, times);
+    buf_puts(out, first ? " " : " b");
+    if (first)
+        say_run(out, report, SIDE_B);
+    if (first && shares_device(report))
+        buf_printf(out, ", both on %s", symbol_string(device_of(report, SIDE_A)));
+    buf_puts(out, ": ");
+    say_both(out, times, get_steps(figures));
+    say_measure(out, figures);
+    buf_putc(out, '.');
+}
+
+static void say_noise(struct buf *out, struct text figures)
+{
+    struct text times = judged_times(figures);
+    double steps = get_steps(figures);
+    if (isnan(get_time(times, "gap_low_us"))) {
+        buf_puts(out, "One step was compared, so there is no estimate of noise.");
+        return;
+    }
+    buf_printf(out, "Over %.0f steps the gap is ", steps);
+    say_gap(out, get_time(times, "gap_us") / steps);
+    buf_puts(out, " (95% interval ");
+    say_gap(out, get_time(times, "gap_low_us") / steps);
+    buf_puts(out, " to ");
+    say_gap(out, get_time(times, "gap_high_us") / steps);
+    buf_printf(out, "), %s noise.", strcmp(get_string(times, "verdict"), "similar") == 0 ? "within" : "beyond");
+}
+
+/* The kernels may be quicker while the step is longer, or the reverse. The headline alone would then mislead. */
+static void say_contrast(struct buf *out, struct text figures)
+{
+    const char *of_step = get_string(judged_times(figures), "verdict");
+    const char *of_work = get_string(figures, "verdict");
+    if (strcmp(of_step, of_work) == 0 || strcmp(of_work, "similar") == 0)
+        return;
+    buf_printf(out, " %s a's kernels take %s time: ", strcmp(of_step, "similar") == 0 ? "In sum," : "Yet",
+               strcmp(of_work, "slower") == 0 ? "more" : "less");
+    say_both(out, figures, get_steps(figures));
+    buf_putc(out, '.');
+}
+
+static void add_no_verdict(const struct report *report, const char *why)
+{
+    struct buf *out = document_add(report->document, BLOCK_HEADLINE, TONE_CAUTION);
+    buf_puts(out, "No verdict: ");
+    say_run(out, report, SIDE_A);
+    buf_puts(out, " and ");
+    say_run(out, report, SIDE_B);
+    buf_printf(out, " %s.", why);
+}
+
+static void add_caveats(const struct report *report)
+{
+    if (report->scrambled)
+        buf_puts(
+            document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION),
+            "The profiler tied kernel names to the wrong timings, so the totals hold but no kernel can be blamed.");
+    if (findings_with(report->findings, "warning", "code", "SUSPECT_DURATION").len)
+        buf_puts(document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION),
+                 "An impossible duration was cut at the start of the next kernel; see the warnings.");
+    if (findings_with(report->findings, "warning", "code", "LOST_EVENTS").len ||
+        findings_with(report->findings, "warning", "code", "MISSING_TIMES").len)
+        buf_puts(document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION),
+                 "Some events or their times are missing, so a figure may be too low; see the warnings.");
+}
+
+struct ranked_phase {
+    struct text figures;
+    double time;
+};
+
+static int by_time(const void *left, const void *right)
+{
+    const struct ranked_phase *x = left;
+    const struct ranked_phase *y = right;
+    return x->time != y->time ? ORDER(y->time, x->time) : ORDER(x->figures.ptr, y->figures.ptr);
+}
+
+void section_verdict(const struct report *report)
+{
+    struct text total = findings_with(report->findings, "diff", "by", "total");
+    if (!total.len)
+        return;
+    if (json_get_int(total, "steps", 1) == 0) {
+        add_no_verdict(report, "have no steps that can be compared");
+        return;
+    }
+    if (report->not_same_work) {
+        add_no_verdict(report, "did not run the same work, so the figures below say nothing of speed");
+        return;
+    }
+    VEC(struct ranked_phase) phases = {0};
+    struct phase_walk walk = {0};
+    for (struct text figures; next_phase(total, &walk, &figures);)
+        VEC_PUSH(&phases, (struct ranked_phase){figures, (double)json_get_time(figures, "a_us")});
+    VEC_SORT(&phases, by_time);
+    for (size_t i = 0; i < phases.count; i++) {
+        add_headline(report, phases.items[i].figures, i == 0);
+        struct buf *out = document_add(report->document, BLOCK_PARAGRAPH, TONE_PLAIN);
+        say_noise(out, phases.items[i].figures);
+        say_contrast(out, phases.items[i].figures);
+    }
+    free(phases.items);
+    add_caveats(report);
+}
+
+static void say_model(struct buf *out, const struct report *report, int32_t trace)
+{
+    struct text line = findings_of_trace(report->findings, "architecture", trace);
+    const char *kind = get_string(line, "architecture");
+    int32_t depth = (size_t)trace < report->findings->depths.count ? report->findings->depths.items[trace] : 0;
+    buf_printf(out, "%s%s", json_get_flag(line, "moe") ? "MoE " : "", strcmp(kind, "unknown") == 0 ? "" : kind);
+    if (depth && !(report->scrambled && catalog_has_warning(report->findings->catalog, trace, "SCRAMBLED_GRAPH")))
+        buf_printf(out, "%s%d layer%s", out->len ? ", " : "", depth, plural((size_t)depth));
+}
+
+static void say_steps(struct buf *out, const struct trace_facts *facts)
+{
+    const struct step_facts *steps = facts->steps.items;
+    if (!facts->steps.count)
+        return;
+    bool alike = true;
+    for (size_t i = 1; i < facts->steps.count; i++)
+        alike &=
+            steps[i].phase == steps->phase && steps[i].requests == steps->requests && steps[i].tokens == steps->tokens;
+    buf_printf(out, "%zu%s", facts->step_places.count, steps->inferred ? " inferred" : "");
+    if (alike && steps->phase)
+        buf_printf(out, " %s", symbol_string(steps->phase));
+    if (alike && steps->requests >= 0)
+        buf_printf(out, ", batch %lld", (long long)steps->requests);
+    if (alike && steps->tokens >= 0 && steps->tokens != steps->requests)
+        buf_printf(out, ", %lld tokens", (long long)steps->tokens);
+}
+
+void section_traces(const struct report *report)
+{
+    static const struct column columns[] = {
+        {""}, {"trace", COLUMN_NAME}, {"GPU"}, {"events", COLUMN_NUMBER}, {"steps"}, {"model"}, {0}};
+    const struct catalog *catalog = report->findings->catalog;
+    size_t shown = MIN(catalog->traces.count, MAX(report->rows, (size_t)SIDES));
+    if (!shown)
+        return;
+    document_add_table(report->document, columns);
+    for (int32_t trace = 0; (size_t)trace < shown; trace++) {
+        const struct trace_facts *facts = &catalog->traces.items[trace];
+        cell_text(report, catalog->traces.count == SIDES ? side_name(trace) : "");
+        cell_text(report, catalog_name(catalog, trace));
+        cell_text(report, symbol_string(facts->device));
+        cell_count(report, json_get_real(findings_of_trace(report->findings, "end", trace), "kernels"));
+        say_steps(document_add_cell(report->document, TONE_PLAIN), facts);
+        say_model(document_add_cell(report->document, TONE_PLAIN), report, trace);
+    }
+    if (shown < catalog->traces.count)
+        buf_printf(document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT), "and %zu more; --all shows them",
+                   catalog->traces.count - shown);
+}
