@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# Real traces, from the folder that KERNPIPE_CORPUS names.
+# shellcheck disable=SC2016 # jq programs have variables of their own
+
+load common
+
+need_corpus() {
+    [[ -d ${KERNPIPE_CORPUS:-} ]] || skip 'KERNPIPE_CORPUS names no folder'
+}
+
+real() {
+    echo "$KERNPIPE_CORPUS"/*/"$1.json.gz"
+}
+
+# counts_layers TRACE PATTERN DEPTH: a kernel that runs once a layer counts from 0 to the model's depth.
+counts_layers() {
+    trace-extract "$(real "$1")" | kernel-classify | layer-split | grep -E "$2" |
+        holds "kernels | map(.layer) == [range($3)]"
+}
+
+@test "real traces give as many GPU events as a second reader counts" {
+    need_corpus
+    for name in bert-h100 bert-mi300x sglang-qwen3-moe-b300 no-cpu-ops-mi210 toy-training-mi250; do
+        gzip -dc "$(real "$name")" |
+            jq -c '[.traceEvents[] | select(.cat | IN("kernel", "gpu_memcpy", "gpu_memset"))]' >events
+        trace-extract "$(real "$name")" | holds 'kernels | (map([.name, .dur_us]) | sort)
+            == ($events[0] | map([.name, .dur]) | sort)' --slurpfile events events
+    done
+}
+
+@test "real traces have their vendor, and little unclassified time" {
+    need_corpus
+    for case in bert-h100:nvidia qwen1.5-mi300x:amd sglang-llama-b300:nvidia sglang-qwen3-moe-mi300x:amd \
+        vllm-decode-graph-mi300x:amd no-cpu-ops-mi210:amd qlora-eager:nvidia; do
+        trace-extract "$(real "${case%:*}")" | kernel-classify | gives "[\"${case#*:}\",true]" \
+            '[.[0].vendor, (kernels | sum(select(.class == "other") | .dur_us) <= 0.03 * sum(.dur_us))]'
+    done
+}
+
+@test "real steps have their phases" {
+    need_corpus
+    for case in 'sglang-qwen3-moe-b300 ["decode"]' 'sglang-prefill-mi300x ["prefill"]' 'qwen1.5-h100 [null]' \
+        'vllm-mixed-piecewise-mi300x ["mixed"]' 'resnet-training-a100 [null,null,null]'; do
+        trace-extract "$(real "${case% *}")" | grep '"type":"step"' | gives "${case#* }" 'map(.phase)'
+    done
+}
+
+@test "real graphs have the model's depth" {
+    need_corpus
+    counts_layers sglang-qwen3-moe-mi300x ll4mi_QKV 48
+    counts_layers sglang-qwen3-moe-b300 fmhaSm100 48
+    counts_layers vllm-decode-graph-mi300x unified_attention 24
+}
+
+@test "in the real MoE pair, every GEMM and attention kernel meets its twin" {
+    need_corpus
+    trace-extract "$(real sglang-qwen3-moe-mi300x)" "$(real sglang-qwen3-moe-b300)" | layer-align | holds '
+        pairs | map(select(.a.name // "" | test("^Cijk_|ll4mi_QKV|kernel_moe_gemm")))
+        | length == 289 and all(.b.name // "" | test("^nvjet|^fmha|^bmm_")) and all(.a.layer == .b.layer)'
+}
+
+@test "the real MoE pair's report blames the expert GEMMs on the MI300X" {
+    need_corpus
+    trace-compare "$(real sglang-qwen3-moe-mi300x)" "$(real sglang-qwen3-moe-b300)" >out
+    has out 'MI300X.*slower'
+    [[ $(grep -Eow 'attention|moe_gemm|gemm|norm' out | sed -n 1p) == moe_gemm ]]
+}
+
+@test "real pairs keep every kernel and all of the time" {
+    need_corpus
+    for names in 'bert-mi300x bert-h100' 'qlora-eager qlora-compiled' 'sglang-llama-mi300x sglang-llama-b300'; do
+        trace-extract "$(real "${names% *}")" "$(real "${names#* }")" | layer-align | op-diff | holds '
+            of("end") as $ends | total as $total | pairs
+            | (map(.a.id | values) | sort) == [range($ends[0].kernels)]
+            and (map(.b.id | values) | sort) == [range($ends[1].kernels)]
+            and (sum(select(.status != "excluded") | .gap_us) | near($total.gap_us))'
+    done
+}
+
+@test "damaged files give the results listed beside them" {
+    need_corpus
+    checked=0
+    # Tabs are white space to `read`, which would join the empty columns.
+    while IFS='|' read -r file flags status kernels dur warning _; do
+        exits "$status" trace-extract ${flags:+"$flags"} "$KERNPIPE_CORPUS/damaged/$file"
+        ((status != 0)) || gives "[$kernels,$dur,true]" \
+            '[(kernels | length, sum(.dur_us)), (codes + [""] | index($code) != null)]' --arg code "$warning" out
+        checked=$((checked + 1))
+    done < <(tail -n +2 "$KERNPIPE_CORPUS/damaged/EXPECTED.tsv" | tr '\t' '|')
+    ((checked > 20))
+}
