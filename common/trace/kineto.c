@@ -225,7 +225,9 @@ static bool read_wanted_value(struct document *self)
         return read_fact(self);
     if (c != '[')
         return true;
-    self->damaged |= self->state.depth != 1;
+    /* The events show where the top level is, so damage before them is no excuse for a missing brace after them. */
+    self->state.depth = 1;
+    self->damaged = false;
     self->window->at++;
     return read_events(self, false);
 }
