@@ -65,6 +65,8 @@ static void list_mixers(struct run run, layer_list *mixers)
 
 static enum divide divide_between(struct run run, const struct layer *before, const struct layer *after)
 {
+    if (before->backward && !after->backward)
+        return DIVIDE_FEED_FORWARD; /* the next step, or the next layer to be recomputed */
     size_t gemms = 0;
     size_t norms = 0; /* each between two GEMMs */
     bool activated = false;
@@ -102,13 +104,27 @@ static bool projections_are_inside_layers(const enum divide *divides, size_t cou
     return followed >= 2 && alone * 8 < followed;
 }
 
+/* With activation checkpointing, a layer's forward mixer runs again just before its backward one. */
+static bool is_recomputed(const layer_list *mixers, size_t index)
+{
+    const struct layer *mixer = &mixers->items[index];
+    if (mixer->backward || index + 1 == mixers->count || !mixer[1].backward)
+        return false;
+    size_t next = index + 1;
+    while (next < mixers->count && mixers->items[next].backward)
+        next++;
+    return (index > 0 && mixer[-1].backward) || (next + 1 < mixers->count && mixers->items[next + 1].backward);
+}
+
 void layout_find_mixers(struct layout *layout)
 {
     layer_list mixers = {0};
     list_mixers(layout->run, &mixers);
     enum divide *divides = mem_alloc(mixers.count, sizeof *divides);
     for (size_t i = 1; i < mixers.count; i++)
-        divides[i] = divide_between(layout->run, &mixers.items[i - 1], &mixers.items[i]);
+        divides[i] = is_recomputed(&mixers, i - 1)
+                         ? DIVIDE_NONE
+                         : divide_between(layout->run, &mixers.items[i - 1], &mixers.items[i]);
     enum divide least = projections_are_inside_layers(divides, mixers.count) ? DIVIDE_FEED_FORWARD : DIVIDE_PROJECTIONS;
     layout->layers.count = 0;
     for (size_t i = 0; i < mixers.count; i++) {
