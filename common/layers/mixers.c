@@ -63,10 +63,17 @@ static void list_mixers(struct run run, layer_list *mixers)
     map_release(&backward);
 }
 
+static bool is_convolution(struct run run, const struct layer *mixer)
+{
+    return mixer->kind == SYM_SSM && text_find_nocase(symbol_text(kernel_title(run.kernels[mixer->mixer])), "conv");
+}
+
 static enum divide divide_between(struct run run, const struct layer *before, const struct layer *after)
 {
     if (before->backward && !after->backward)
         return DIVIDE_FEED_FORWARD; /* the next step, or the next layer to be recomputed */
+    if (!after->backward && after->kind == SYM_SSM && is_convolution(run, before) && !is_convolution(run, after))
+        return DIVIDE_NONE; /* Jamba and Falcon Mamba project and normalize between the convolution and the scan */
     size_t gemms = 0;
     size_t norms = 0; /* each between two GEMMs */
     bool activated = false;
