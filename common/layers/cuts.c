@@ -104,6 +104,20 @@ static size_t cut_gap(struct run run, size_t from, size_t to, bool post_norm)
     return residual < reduction ? residual + 1 : seam;
 }
 
+/* Going backward, a layer ends with the gradient of its input norm. Returns `to` if none shows. */
+static size_t cut_mirrored_gap(struct run run, size_t from, size_t to)
+{
+    size_t first_heavy = find_first(run, from, to, kernel_is_heavy);
+    size_t norm = find_first(run, first_heavy, to, is_true_norm);
+    if (norm == to) {
+        size_t activation = find_first(run, first_heavy, to, kernel_is_activation);
+        size_t down = find_last(run, first_heavy, activation, kernel_is_heavy);
+        norm = find_last(run, first_heavy, down, kernel_is_normlike);
+        norm = norm < down ? norm : to;
+    }
+    return find_first(run, norm, to, kernel_is_heavy);
+}
+
 /* Goes back from a pass's first mixer over as many GEMMs as `model` has before its own. */
 static size_t first_head_gemm(struct run run, size_t floor, const struct layer *layer, const struct layer *model)
 {
@@ -224,8 +238,11 @@ static size_t last_end(struct run run, size_t ceiling, const struct layer *first
 
 static void cut_inside(struct run run, struct layer *first, struct layer *last, bool post_norm)
 {
-    for (struct layer *layer = first + 1; layer <= last; layer++)
-        layer[-1].end = layer->start = cut_gap(run, layer[-1].after_mixer, layer->mixer, post_norm);
+    for (struct layer *layer = first + 1; layer <= last; layer++) {
+        size_t from = layer[-1].after_mixer;
+        size_t cut = layer->mirrored ? cut_mirrored_gap(run, from, layer->mixer) : layer->mixer;
+        layer[-1].end = layer->start = cut < layer->mixer ? cut : cut_gap(run, from, layer->mixer, post_norm);
+    }
 }
 
 static void cut_pass(struct run run, struct layer *first, struct layer *last, size_t floor, size_t ceiling)

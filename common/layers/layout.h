@@ -9,6 +9,7 @@ struct layer {
     size_t start, mixer, after_mixer, end;
     symbol kind; /* SYM_ATTENTION or SYM_SSM; SYM_NONE if the layer was found without a mixer */
     bool starts_pass, backward;
+    bool mirrored; /* backward with no recomputation, so that its feed-forward block comes before its mixer */
 };
 
 typedef VEC(struct layer) layer_list;

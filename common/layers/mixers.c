@@ -57,7 +57,7 @@ static void list_mixers(struct run run, layer_list *mixers)
         uint32_t *known = map_at(&backward, kernel_title(kernel));
         if (!*known)
             *known = names_backward(kernel) ? 2 : 1;
-        mixer.backward = *known == 2;
+        mixer.backward = mixer.mirrored = *known == 2;
         VEC_PUSH(mixers, mixer);
     }
     map_release(&backward);
