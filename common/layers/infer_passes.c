@@ -122,6 +122,12 @@ static size_t period_of(const struct pass *passes, size_t count)
     return 0;
 }
 
+static bool ends_in_sampling(struct run run, const struct pass *passes, size_t count, size_t index)
+{
+    return holds(run, passes[index].end, index + 1 < count ? passes[index + 1].start : run.count,
+                 CLASS_BIT(SYM_SAMPLING));
+}
+
 static void cut_whole_passes(struct run run, const struct pass *passes, size_t count, struct ends ends, cut_list *cuts)
 {
     bool trains = false;
@@ -130,11 +136,17 @@ static void cut_whole_passes(struct run run, const struct pass *passes, size_t c
         trains |= holds(run, passes[i - 1].end, passes[i].start, CLASS_BIT(SYM_OPTIMIZER));
         first_is_deepest &= passes[i].depth <= passes[0].depth || passes[i].backward;
     }
+    /* An encoder or a vision tower picks no token. It goes with the pass that does. */
+    bool encodes = false;
+    for (size_t i = 1; i < count; i++)
+        encodes |= !passes[i].backward && ends_in_sampling(run, passes, count, i);
+    encodes = encodes && !ends_in_sampling(run, passes, count, 0);
     size_t period = period_of(passes, count);
     for (size_t i = 1; i < count; i++) {
-        bool starts_step = trains   ? holds(run, passes[i - 1].end, passes[i].start, CLASS_BIT(SYM_OPTIMIZER))
-                           : period ? i % period == 0
-                                    : first_is_deepest && alike(&passes[i], passes);
+        bool starts_step = trains    ? holds(run, passes[i - 1].end, passes[i].start, CLASS_BIT(SYM_OPTIMIZER))
+                           : encodes ? ends_in_sampling(run, passes, count, i - 1)
+                           : period  ? i % period == 0
+                                     : first_is_deepest && alike(&passes[i], passes);
         if (starts_step)
             VEC_PUSH(cuts, cut_between(run, passes[i - 1].end, passes[i].start, ends));
     }
