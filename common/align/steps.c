@@ -130,6 +130,16 @@ static size_t undo_damaged(step_list *a)
     return undone;
 }
 
+/* Both traces have as many long and short steps, so those belong together wherever they fall. */
+static bool sizes_agree(const struct matcher *self)
+{
+    int64_t balance[4] = {0};
+    for (int side = 0; side < SIDES; side++)
+        for (size_t i = 0; i < self->lists[side].count; i++)
+            balance[by_size(self, side, &self->lists[side].items[i])] += side == SIDE_A ? 1 : -1;
+    return !balance[1] && !balance[2] && !balance[3];
+}
+
 bool steps_match(step_list lists[SIDES])
 {
     bool in_step = lists[SIDE_A].count == lists[SIDE_B].count;
@@ -137,7 +147,7 @@ bool steps_match(step_list lists[SIDES])
     for (int side = 0; side < SIDES; side++)
         survey(&self, side);
     match_round(&self, by_batch, false);
-    if (!in_step)
+    if (!in_step || sizes_agree(&self))
         match_round(&self, by_size, true);
     if (in_step || !self.matched)
         match_round(&self, by_order, true);
