@@ -11,6 +11,7 @@ void steps_list(step_list *steps, struct run run, const struct catalog *catalog,
         step.batch[BATCH_TOKENS] = facts ? facts->tokens : NO_INDEX;
         step.damaged = facts && (facts->fault == SYM_LOST_KERNELS || facts->fault == SYM_CUT_OFF);
         step.inferred = facts && facts->inferred;
+        step.drafts = facts && facts->drafts;
         if (!step.phase && facts)
             step.phase = facts->phase;
         for (size_t i = 0; i < step.run.count; i++) {
@@ -36,7 +37,7 @@ static uint64_t by_phase(const struct matcher *self, int side, const struct step
 {
     (void)self;
     (void)side;
-    return step->phase;
+    return step->phase ? map_key(step->drafts, step->phase) : 0;
 }
 
 static uint64_t by_batch(const struct matcher *self, int side, const struct step *step)

@@ -14,7 +14,7 @@ struct step {
     symbol phase;
     int64_t batch[BATCH_FIELDS];
     int64_t time;
-    bool damaged, inferred;
+    bool damaged, inferred, drafts;
     struct step *partner;
 };
 

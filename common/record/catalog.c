@@ -67,6 +67,7 @@ int32_t catalog_add_step(struct catalog *catalog, struct text line)
         .prefill_requests = json_get_int(line, "prefill_requests", NO_INDEX),
         .host_dur = json_get_time(line, "host_dur_us"),
         .inferred = json_get_flag(line, "inferred"),
+        .drafts = text_find_nocase(json_get(line, "name"), "[draft") != NULL,
     };
     VEC_PUSH(&facts->steps, step);
     uint32_t *place = map_at(&facts->step_places, (uint32_t)(step.step + 1));

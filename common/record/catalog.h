@@ -11,6 +11,7 @@ struct step_facts {
     int64_t requests, tokens, prefill_requests;
     int64_t host_dur;
     bool inferred;
+    bool drafts; /* a step of the draft model, in speculative decoding */
 };
 
 struct trace_facts {
