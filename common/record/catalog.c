@@ -94,6 +94,19 @@ void catalog_add_side(struct catalog *catalog, int side, symbol label)
 {
     while (catalog->traces.count <= (size_t)side)
         add(catalog, SYM_NONE);
+    /* With no `trace` records, a step of b may come first and take a's place. */
+    struct trace_facts *a = catalog->traces.items;
+    if (side == 0 && label && !a->declared && a->label && a->label != label &&
+        (catalog->traces.count == 1 || !a[1].label || a[1].label == a->label)) {
+        if (catalog->traces.count == 1)
+            add(catalog, SYM_NONE);
+        a = catalog->traces.items;
+        struct trace_facts b = a[0];
+        a[0] = a[1];
+        a[0].label = SYM_NONE;
+        a[1] = b;
+        *map_at(&catalog->by_label, b.label) = 2;
+    }
     if (label && !catalog->traces.items[side].label) {
         catalog->traces.items[side].label = label;
         *map_at(&catalog->by_label, label) = (uint32_t)side + 1;
