@@ -39,6 +39,18 @@ static double student_t(double freedom)
     return whole <= COUNT_OF(table) ? table[whole - 1] : 1.960 + 2.372 / freedom + 2.823 / (freedom * freedom);
 }
 
+/* Steps differ in size, as prefills do. A gap that only grows with the size of its step is not noise. */
+static double unexplained_squares(const struct samples *phase)
+{
+    int small = phase->means[SIDE_A] < phase->means[SIDE_B] ? SIDE_A : SIDE_B;
+    if (phase->means[small] <= 0)
+        return phase->squares[GAP];
+    double ratio = phase->means[!small] / phase->means[small];
+    double shared = phase->squares[SIDE_A] + phase->squares[SIDE_B] - phase->squares[GAP];
+    double rest = phase->squares[!small] - ratio * shared + ratio * ratio * phase->squares[small];
+    return fmin(phase->squares[GAP], fmax(rest, 0));
+}
+
 struct noise noise_of(const struct samples *phases, size_t count)
 {
     struct noise noise = {0};
@@ -57,7 +69,7 @@ struct noise noise_of(const struct samples *phases, size_t count)
         *(phase->steps > 1 ? &size_squared : &unrated_squared) += steps * size * size;
         if (phase->steps < 2)
             continue;
-        double part = steps * phase->squares[GAP] / (steps - 1);
+        double part = steps * unexplained_squares(phase) / (steps - 1);
         variance += part;
         welch += part * part / (steps - 1);
         freedom += steps - 1;
