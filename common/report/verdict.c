@@ -33,7 +33,11 @@ static void say_difference(struct buf *out, struct text times)
     double a = get_time(times, "a_us");
     double b = get_time(times, "b_us");
     if (strcmp(get_string(times, "verdict"), "similar") == 0) {
-        buf_puts(out, a == b ? "as fast as" : "similar to");
+        bool close = fmax(a, b) <= 1.1 * fmin(a, b);
+        buf_puts(out, a == b  ? "as fast as"
+                      : close ? "similar to"
+                      : a > b ? "not surely slower than"
+                              : "not surely faster than");
         return;
     }
     if (fmin(a, b) > 0 && fmax(a, b) >= 1.5 * fmin(a, b))
