@@ -1,42 +1,33 @@
-#include "align/stage.h"
-#include "classify/stage.h"
+#include "compare/compare.h"
 #include "diff/stage.h"
-#include "record/writer.h"
-#include "report/stage.h"
-#include "trace/extract.h"
 
-static struct extract_options extract;
-static struct classify_options classify;
-static struct align_options align = ALIGN_OPTIONS_DEFAULT;
-static struct strings by;
-static struct report_options report;
+static struct compare_options compare = {.align = ALIGN_OPTIONS_DEFAULT, .fail_slower = -1};
+static const char *baseline;
 
 static const struct option_spec options[] = {
-    REPORT_OPTIONS(report, REPORT_FORMATS "|ndjson"),
-    OPTION_BY(&by),
-    ALIGN_OPTIONS(align),
-    OPTION_RULES(classify),
-    EXTRACT_OPTIONS(extract),
+    REPORT_OPTIONS(compare.report, REPORT_FORMATS "|ndjson"),
+    {"layers", NULL, "add tables by role and by layer", .flag = &compare.layers},
+    OPTION_BY(&compare.by),
+    ALIGN_OPTIONS(compare.align),
+    {"baseline", "FILE", "take this trace as B, the reference", .string = &baseline},
+    {"fail-slower", "PCT", "exit with status 1 if A's step is longer by more than this and beyond noise",
+     .number = &compare.fail_slower},
+    OPTION_RULES(compare.classify),
+    EXTRACT_OPTIONS(compare.extract),
     {0},
 };
 
-static const struct program program = {"trace-compare", "A B", "Say why run A is slower or faster than run B.",
+static const struct program program = {"trace-compare", "A B | A --baseline B",
+                                       "Say why run A is slower or faster than run B.",
                                        "trace-compare mi300x.json.gz h100.json.gz", options};
 
 int main(int argc, char **argv)
 {
     struct strings files = options_parse(&program, argc, argv);
-    if (files.count != SIDES)
-        options_refuse("it needs two traces, the run under study and the reference, but got %zu", files.count);
-
-    struct pipeline pipeline = {0};
-    classify_stage_add(&pipeline, &classify);
-    align_stage_add(&pipeline, &align);
-    diff_stage_add(&pipeline, by);
-    if (report.format && strcmp(report.format, "ndjson") == 0)
-        writer_stage_add(&pipeline, (struct writer_options){.path = report.path});
-    else
-        report_stage_add(&pipeline, &report);
-    extract_run(&pipeline, files, &extract);
-    return pipeline_end(&pipeline);
+    if (compare.fail_slower >= 0 && !baseline)
+        options_refuse("--fail-slower needs --baseline OLD, so that swapped traces can't pass a regression");
+    if (files.count + (baseline != NULL) != SIDES)
+        options_refuse("it needs two traces, the run under study and the reference, but got %zu",
+                       files.count + (baseline != NULL));
+    return compare_run(files.items[0], baseline ? baseline : files.items[1], &compare);
 }

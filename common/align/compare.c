@@ -1,5 +1,6 @@
 #include "align/compare.h"
 
+#include "record/expect.h"
 #include "json/write.h"
 
 static const struct warning cut_short = {"ALIGNMENT_CUT_SHORT", SEVERITY_WARNING,
@@ -65,8 +66,12 @@ static void list_steps(struct comparison *self, int side)
 static void gather(struct comparison *self, kernel_list traces[SIDES], int side)
 {
     int32_t gpu = wanted_gpu(&self->selection, traces, side);
+    int32_t least = INT32_MAX;
+    int32_t most = NO_INDEX;
     for (size_t i = 0; i < traces[side].count; i++) {
         struct kernel *kernel = &traces[side].items[i];
+        least = MIN(least, kernel->id);
+        most = MAX(most, kernel->id);
         if (gpu != NO_INDEX && kernel->gpu != gpu) {
             self->unselected++;
             continue;
@@ -74,6 +79,7 @@ static void gather(struct comparison *self, kernel_list traces[SIDES], int side)
         VEC_PUSH(&self->kernels[side], kernel);
         scorer_learn(&self->aligner.scorer, kernel);
     }
+    self->filtered |= !ids_are_dense(traces[side].count, least, most);
     list_steps(self, side);
 }
 
@@ -181,6 +187,7 @@ static void compare_step(struct comparison *self, const struct step *a, pair_lis
             for (int side = 0; side < SIDES; side++)
                 pairs->items[i].steps[side] = steps[side]->number;
             pairs->items[i].phase = a->phase ? a->phase : a->partner->phase;
+            workload_add(&self->workload, &pairs->items[i]);
             selected |= emit(self, &pairs->items[i]);
         }
     }
@@ -192,8 +199,10 @@ static void warn(struct comparison *self)
     if (self->aligner.cut_short)
         stage_warn(self->stage, &cut_short, NO_INDEX,
                    "a step is too long to align whole, so it was aligned in windows");
-    if (self->steps_compared)
+    if (self->steps_compared) {
+        workload_warn(&self->workload, self->steps, self->same_batches, self->stage);
         return;
+    }
     if (selection_is_partial(&self->selection) && self->summary.statuses[SYM_EXCLUDED - SYM_MATCH] == 0) {
         message_notice("no kernel is in the selection; see the steps, layers and GPUs with layer-split and jq");
         self->stage->pipeline->answer_is_no = true;
@@ -232,6 +241,9 @@ void comparison_emit_summary(struct comparison *comparison)
     json_put_count(out, "steps", comparison->steps_compared);
     json_put_count(out, "a_steps", comparison->steps[SIDE_A].count);
     json_put_count(out, "b_steps", comparison->steps[SIDE_B].count);
+    json_put_int(out, "a_layers", comparison->workload.depths[SIDE_A]);
+    json_put_int(out, "b_layers", comparison->workload.depths[SIDE_B]);
+    json_put_flag(out, "filtered", comparison->filtered);
     selection_write(&comparison->selection, out);
     if (selection_is_partial(&comparison->selection))
         json_put_count(out, "unselected", comparison->unselected);

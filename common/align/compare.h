@@ -6,6 +6,7 @@
 #include "align/steps.h"
 #include "align/streams.h"
 #include "align/summary.h"
+#include "align/workload.h"
 
 /* Set the first two members and zero the rest. */
 struct comparison {
@@ -17,8 +18,9 @@ struct comparison {
     struct map devices[SIDES]; /* -> its place among the trace's GPUs + 1 */
     struct aligner aligner;
     struct align_summary summary;
+    struct workload workload;
     size_t steps_compared, unselected;
-    bool same_batches;
+    bool same_batches, filtered;
 };
 
 /* Emits the pairs, and the warnings that they call for. The kernels must outlive the comparison. */

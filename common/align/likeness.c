@@ -1,30 +1,10 @@
 #include "align/likeness.h"
 
+#include "names/words.h"
+
 #include <math.h>
 
-enum { LONGEST_WORD = 32, MOST_WORDS = 256 };
-
-static bool is_upper(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
-/* Takes the next run of letters, cut where camelCase or an ACRONYMWord starts anew, in lower case. */
-static size_t take_word(struct text *rest, char word[LONGEST_WORD])
-{
-    size_t at = 0;
-    size_t len = 0;
-    while (at < rest->len && !is_letter(rest->ptr[at]))
-        at++;
-    for (; at < rest->len && is_letter(rest->ptr[at]) && len < LONGEST_WORD; at++) {
-        bool before_lower = at + 1 < rest->len && is_letter(rest->ptr[at + 1]) && !is_upper(rest->ptr[at + 1]);
-        if (len && is_upper(rest->ptr[at]) && (!is_upper(rest->ptr[at - 1]) || before_lower))
-            break;
-        word[len++] = to_lower(rest->ptr[at]);
-    }
-    *rest = text_from(*rest, at);
-    return len;
-}
+enum { MOST_WORDS = 256 };
 
 static int ascending(const void *left, const void *right)
 {
@@ -39,8 +19,8 @@ uint32_t likeness_add(struct likeness *likeness, symbol name)
     uint32_t words[MOST_WORDS];
     size_t count = 0;
     for (struct text rest = symbol_text(name); rest.len && count < MOST_WORDS;) {
-        char word[LONGEST_WORD];
-        size_t len = take_word(&rest, word);
+        char word[LONGEST_WORD + 1];
+        size_t len = name_take_word(&rest, word);
         if (len > 1)
             words[count++] = pool_intern(&likeness->words, (struct text){word, len});
     }

@@ -185,7 +185,7 @@ void aligner_run(struct aligner *aligner, struct sequence a, struct sequence b, 
     VEC_PUSH(&aligner->memories,
              (struct remembered){aligner->remembered_matches.count, matches->count - first, {a.count, b.count}});
     *map_at(&aligner->known, key) = (uint32_t)aligner->memories.count;
-    for (size_t i = first; i < matches->count; i++)
+    for (size_t i = first; matches->items && i < matches->count; i++)
         VEC_PUSH(&aligner->remembered_matches, matches->items[i]);
 }
 

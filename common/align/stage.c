@@ -63,8 +63,10 @@ static void align_finish(struct stage *stage)
         refuse_count(stage->pipeline);
         return;
     }
+    stage->assisting = true;
     for (int side = 0; side < SIDES; side++)
         split_trace(stage, side, &self->traces[side]);
+    stage->assisting = false;
     struct comparison comparison = {stage, self->selection};
     comparison_run(&comparison, self->traces);
     for (size_t i = 0; i < self->ends.count && !pipeline_failed(stage->pipeline); i++)

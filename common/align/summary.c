@@ -26,10 +26,6 @@ void summary_add(struct align_summary *summary, const struct pair *pair)
             tally_add(class_tally(summary, kernel->class), matched, kernel_time(kernel));
         }
     }
-    const struct kernel *a = pair->kernels[SIDE_A];
-    const struct kernel *b = pair->kernels[SIDE_B];
-    if (matched && a && b && a->op == b->op && a->shapes && b->shapes && a->shapes != b->shapes)
-        summary->other_shapes += kernel_time(a) + kernel_time(b);
 }
 
 static void put_shares(struct buf *out, const struct tally *matched)

@@ -22,7 +22,7 @@ struct align_summary {
     size_t sure;
     struct tally matched;                            /* of the kernels compared, on both sides */
     struct tally excluded[EXCLUSION_REASONS][SIDES]; /* of that side's kernels */
-    int64_t other_shapes;                            /* the time of matches of one op whose shapes differ */
+
     struct map class_numbers;
     VEC(struct class_summary) classes;
 };

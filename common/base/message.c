@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 static const char *program_name = "kernpipe";
-static bool is_quiet;
+static bool is_quiet, is_strict;
 
 bool error_set(struct error *error, const char *format, ...)
 {
@@ -26,8 +26,9 @@ int error_report(const struct error *error)
     return EXIT_TROUBLE;
 }
 
-void message_init(const char *program, bool quiet)
+void message_init(const char *program, bool quiet, bool strict)
 {
+    is_strict = strict;
     program_name = program;
     is_quiet = quiet;
 }
@@ -35,6 +36,11 @@ void message_init(const char *program, bool quiet)
 const char *message_program(void)
 {
     return program_name;
+}
+
+bool message_is_strict(void)
+{
+    return is_strict;
 }
 
 bool message_is_quiet(void)

@@ -22,9 +22,11 @@ static inline bool error_is_set(const struct error *error)
 /* Prints the error, if there is one, and returns the exit status that goes with it. */
 int error_report(const struct error *error);
 
-void message_init(const char *program, bool quiet);
+void message_init(const char *program, bool quiet, bool strict);
 const char *message_program(void);
 bool message_is_quiet(void);
+/* --strict: a warning above info is trouble. */
+bool message_is_strict(void);
 
 /* Both print "program: text" to standard error, with control characters spelled out. --quiet hides notices. */
 void message_error(const char *format, ...) __attribute__((format(printf, 1, 2)));

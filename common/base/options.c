@@ -12,7 +12,7 @@ enum { MOST_OPTIONS = 48, FIRST_LONG_CODE = 256, HELP_COLUMN = 26 };
 struct parser {
     struct option_spec specs[MOST_OPTIONS];
     size_t count;
-    bool help, version, quiet;
+    bool help, version, quiet, strict;
 };
 
 void options_refuse(const char *format, ...)
@@ -123,6 +123,7 @@ struct strings options_parse(const struct program *program, int argc, char **arg
 {
     struct parser parser = {0};
     const struct option_spec shared[] = {
+        {"strict", NULL, "exit with status 2 if there is a warning", .flag = &parser.strict},
         {"quiet", NULL, "print no progress or notices on standard error", 'q', .flag = &parser.quiet},
         {"help", NULL, "print this help", 'h', .flag = &parser.help},
         {"version", NULL, "print the version", .flag = &parser.version},
@@ -133,9 +134,9 @@ struct strings options_parse(const struct program *program, int argc, char **arg
     for (size_t i = 0; i < COUNT_OF(shared); i++)
         parser.specs[parser.count++] = shared[i];
 
-    message_init(program->name, false);
+    message_init(program->name, false, false);
     read_options(&parser, argc, argv);
-    message_init(program->name, parser.quiet);
+    message_init(program->name, parser.quiet, parser.strict);
     if (parser.help)
         print_help(program, &parser);
     else if (parser.version)

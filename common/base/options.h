@@ -1,4 +1,5 @@
-/* Command lines. One table per program drives parsing and --help. Every program has --help, --version and --quiet. */
+/* Command lines. One table per program drives parsing and --help. Every program has --help, --version, --quiet and
+ * --strict. */
 #ifndef KERNPIPE_BASE_OPTIONS_H
 #define KERNPIPE_BASE_OPTIONS_H
 

@@ -12,7 +12,7 @@ static void stretch(struct compared_steps *self, uint32_t step, int side, const 
     *span = MAX(*span, time_add(extent->end, -extent->start));
 }
 
-uint32_t compared_steps_add(struct compared_steps *compared, const struct pair *pair)
+uint32_t compared_steps_count(struct compared_steps *compared, const struct pair *pair)
 {
     uint32_t step = map_number(&compared->step_numbers, (uint32_t)pair_step(pair));
     if (step == compared->steps.count) {
@@ -22,6 +22,12 @@ uint32_t compared_steps_add(struct compared_steps *compared, const struct pair *
         compared->phases.items[phase].steps++;
         VEC_PUSH(&compared->steps, (struct compared_step){{pair_step(pair), pair->steps[SIDE_B]}, phase});
     }
+    return step;
+}
+
+uint32_t compared_steps_add(struct compared_steps *compared, const struct pair *pair)
+{
+    uint32_t step = compared_steps_count(compared, pair);
     for (int side = 0; side < SIDES; side++)
         if (pair->kernels[side] && pair->kernels[side]->start != NO_TIME)
             stretch(compared, step, side, pair->kernels[side]);

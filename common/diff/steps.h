@@ -35,6 +35,8 @@ struct compared_steps {
 
 /* Takes a pair that is not excluded, and returns the position of its step. */
 uint32_t compared_steps_add(struct compared_steps *compared, const struct pair *pair);
+/* The same without the spans, so it reads no kernel field. */
+uint32_t compared_steps_count(struct compared_steps *compared, const struct pair *pair);
 void compared_steps_release(struct compared_steps *compared);
 
 #endif

@@ -23,7 +23,9 @@ int pipeline_end(struct pipeline *pipeline)
         if (stage->finish)
             stage->finish(stage);
     pipeline_flush(pipeline);
-    if (pipeline->strict && pipeline->first_warning)
+    if (error_is_set(&pipeline->late_error))
+        error_set(&pipeline->error, "%s", pipeline->late_error.message);
+    if (message_is_strict() && pipeline->first_warning)
         error_set(&pipeline->error, "the warning %s counts as trouble under --strict; see to it, or drop --strict",
                   symbol_string(pipeline->first_warning));
     for (struct stage *stage = pipeline->first, *next; stage; stage = next) {
@@ -103,7 +105,8 @@ void stage_emit(struct stage *stage, int32_t trace)
     json_close(&line, '}');
     struct text text = buf_text(&line);
     stage_emit_line(
-        stage, &(struct record){.type = json_get_symbol(text, "type"), .trace = trace, .line = text, .is_own = true});
+        stage, &(struct record){
+                   .type = json_get_symbol(text, "type"), .trace = trace, .line = text, .is_own = !stage->assisting});
     buf_release(&line);
 }
 

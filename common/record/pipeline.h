@@ -32,6 +32,7 @@ struct stage {
     void (*release)(struct stage *stage);
     field_set wanted;    /* the kernel fields that it reads */
     bool rewrites_pairs; /* so it needs every field of the kernels in them */
+    bool assisting;      /* what it emits just now is another tool's work, for --only */
     struct stage *next;
     struct pipeline *pipeline;
 };
@@ -42,9 +43,9 @@ struct pipeline {
     struct catalog catalog;
     struct buf draft;
     struct error error;
-    bool strict;          /* a warning is trouble */
-    symbol first_warning; /* the first code above info */
-    bool answer_is_no;    /* exit 1 */
+    struct error late_error; /* trouble that still lets the output be finished */
+    symbol first_warning;    /* the first code above info */
+    bool answer_is_no;       /* exit 1 */
 };
 
 enum severity { SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_ERROR };

@@ -32,6 +32,19 @@ static void add_amended(struct buf *out, const struct record *record)
     buf_putc(out, '}');
 }
 
+void writer_add_record(struct buf *out, const struct record *record)
+{
+    if (record->line.len && record->changed)
+        add_amended(out, record);
+    else if (record->line.len)
+        buf_add(out, record->line);
+    else if (record->kind == RECORD_KERNEL)
+        kernel_write(out, record->kernel);
+    else
+        pair_write(out, record->pair);
+    buf_putc(out, '\n');
+}
+
 static void writer_flush(struct stage *stage)
 {
     struct writer *self = (struct writer *)stage;
@@ -48,15 +61,7 @@ static void writer_push(struct stage *stage, struct record *record)
         writer_tell_warning(record->line);
     if (self->options.only && (!record->is_own || record->kind == RECORD_WARNING))
         return;
-    if (record->line.len && record->changed)
-        add_amended(&self->out, record);
-    else if (record->line.len)
-        buf_add(&self->out, record->line);
-    else if (record->kind == RECORD_KERNEL)
-        kernel_write(&self->out, record->kernel);
-    else
-        pair_write(&self->out, record->pair);
-    buf_putc(&self->out, '\n');
+    writer_add_record(&self->out, record);
     if (self->out.len >= FLUSH_BYTES)
         writer_flush(stage);
 }

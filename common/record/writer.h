@@ -11,6 +11,9 @@ struct writer_options {
 
 void writer_stage_add(struct pipeline *pipeline, struct writer_options options);
 
+/* Appends a record as a line of NDJSON. */
+void writer_add_record(struct buf *out, const struct record *record);
+
 /* Prints a warning record as a notice on standard error. */
 void writer_tell_warning(struct text line);
 

@@ -1,8 +1,10 @@
 /* The order of a report. */
 #include "report/sections.h"
 
-static const char *const known_types[] = {"trace",        "step",          "end",  "warning",
-                                          "architecture", "align_summary", "diff", NULL};
+static const char *const known_types[] = {
+    "trace",    "step",   "end", "warning", "architecture", "align_summary",  "diff",        "gate",
+    "step_gap", "budget", "top", "idle",    "fusion",       "fusion_summary", "same_kernel", "same_kernel_summary",
+    "advice",   NULL};
 
 void report_build(const struct findings *findings, size_t rows, struct document *document)
 {
@@ -14,8 +16,18 @@ void report_build(const struct findings *findings, size_t rows, struct document 
         .not_same_work = findings_with(findings, "warning", "code", "DIFFERENT_WORKLOAD").len > 0,
     };
     section_verdict(&report);
+    section_gate(&report);
     section_traces(&report);
+    section_step_gaps(&report);
     section_diffs(&report);
+    section_fusions(&report);
+    section_same_kernels(&report);
+    if (rows == SIZE_MAX || !findings_of(findings, "diff")->count) {
+        section_budgets(&report);
+        section_idle(&report);
+        section_top(&report);
+    }
+    section_advice(&report);
     section_kernels(&report);
     section_unknown_records(&report, known_types);
     section_coverage(&report);

@@ -1,6 +1,8 @@
 /* The tables of `diff` rows: one for each grouping and phase, per step. */
 #include "report/sections.h"
 
+#include "names/words.h"
+
 #include <math.h>
 
 struct row {
@@ -78,8 +80,9 @@ static bool add_row(const struct report *report, const struct row *row, bool by_
     bool similar = strcmp(get_string(row->figures, "verdict"), "similar") == 0;
     sum_row(row, sums);
     add_figures(report, sums, !similar);
-    cell_text(report, by_name ? "" : kernels[SIDE_A]);
-    cell_text(report, strcmp(kernels[SIDE_A], kernels[SIDE_B]) == 0 && *kernels[SIDE_B] ? "the same" : kernels[SIDE_B]);
+    buf_add(document_add_cell(report->document, TONE_PLAIN), name_core(text_of(by_name ? "" : kernels[SIDE_A])));
+    bool same = strcmp(kernels[SIDE_A], kernels[SIDE_B]) == 0 && *kernels[SIDE_B];
+    buf_add(document_add_cell(report->document, TONE_PLAIN), name_core(text_of(same ? "the same" : kernels[SIDE_B])));
     return similar && row->gap != 0;
 }
 

@@ -59,5 +59,6 @@ void document_release(struct document *document);
 /* The renderers. */
 enum { TEXT_COLUMNS = 120, TEXT_LINES = 60 };
 void render_text(const struct document *document, bool colour, struct buf *out);
+void render_markdown(const struct document *document, struct buf *out);
 
 #endif

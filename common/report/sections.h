@@ -18,7 +18,16 @@ struct report {
 void report_build(const struct findings *findings, size_t rows, struct document *document);
 
 void section_verdict(const struct report *report);
+void section_gate(const struct report *report);
 void section_traces(const struct report *report);
+void section_step_gaps(const struct report *report);
+/* These three describe each trace alone, so a comparison shows them only with --all. */
+void section_budgets(const struct report *report);
+void section_top(const struct report *report);
+void section_idle(const struct report *report);
+void section_fusions(const struct report *report);
+void section_same_kernels(const struct report *report);
+void section_advice(const struct report *report);
 void section_diffs(const struct report *report);
 void section_kernels(const struct report *report);
 void section_unknown_records(const struct report *report, const char *const *known);

@@ -128,8 +128,46 @@ static void add_no_verdict(const struct report *report, const char *why)
     buf_printf(out, " %s.", why);
 }
 
+/* Steps of a batch that only one run has may be most of what matters, such as all of its decoding. */
+static void add_left_out(const struct report *report)
+{
+    double least[SIDES] = {0};
+    struct json_walk walk = json_walk(json_get(findings_first(report->findings, "align_summary"), "exclusions"), '[');
+    for (struct text item; json_next_item(&walk, &item);)
+        if (json_get_symbol(item, "reason") == SYM_UNMATCHED_STEP)
+            least[strcmp(get_string(item, "side"), "b") == 0] = json_get_real(item, "share");
+    if (least[SIDE_A] > 0.25 && least[SIDE_B] > 0.25)
+        buf_puts(document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION),
+                 "Over a quarter of each run is in steps whose batch the other lacks. The verdict leaves those out.");
+    if (findings_with(report->findings, "warning", "code", "LOST_GRAPH_KERNELS").len)
+        buf_puts(document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION),
+                 "Steps in which the profiler lost kernels are left out, so that they don't pass for fast ones.");
+}
+
+void section_gate(const struct report *report)
+{
+    struct text gate = findings_first(report->findings, "gate");
+    const char *result = get_string(gate, "result");
+    if (!gate.len)
+        return;
+    struct buf *out =
+        document_add(report->document, BLOCK_HEADLINE, strcmp(result, "passed") == 0 ? TONE_BETTER : TONE_WORSE);
+    if (strcmp(result, "unknown") == 0) {
+        buf_puts(out, "The gate cannot judge.");
+        return;
+    }
+    double slower = json_get_real(gate, "slower_pct");
+    buf_printf(out, "Gate %s: a's ", result);
+    say_step(out, json_get_symbol(gate, "phase"));
+    buf_printf(out, " is %.2f%% %s", fabs(slower), slower < 0 ? "shorter" : "longer");
+    if (strcmp(result, "passed") == 0 && slower > json_get_real(gate, "limit_pct"))
+        buf_puts(out, ", which is within noise");
+    buf_printf(out, "; the limit is %g%% longer.", json_get_real(gate, "limit_pct"));
+}
+
 static void add_caveats(const struct report *report)
 {
+    add_left_out(report);
     if (report->scrambled)
         buf_puts(
             document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION),
@@ -161,7 +199,9 @@ void section_verdict(const struct report *report)
     if (!total.len)
         return;
     if (json_get_int(total, "steps", 1) == 0) {
-        add_no_verdict(report, "have no steps that can be compared");
+        bool selected = json_get(findings_first(report->findings, "align_summary"), "selected").len;
+        add_no_verdict(report,
+                       selected ? "have nothing to compare in the selection" : "have no steps that can be compared");
         return;
     }
     if (report->not_same_work) {
@@ -188,6 +228,9 @@ static void say_model(struct buf *out, const struct report *report, int32_t trac
     struct text line = findings_of_trace(report->findings, "architecture", trace);
     const char *kind = get_string(line, "architecture");
     int32_t depth = (size_t)trace < report->findings->depths.count ? report->findings->depths.items[trace] : 0;
+    int64_t aligned =
+        json_get_int(findings_first(report->findings, "align_summary"), trace == SIDE_A ? "a_layers" : "b_layers", 0);
+    depth = aligned > depth && aligned < INT32_MAX ? (int32_t)aligned : depth; /* a selection hides the later layers */
     buf_printf(out, "%s%s", json_get_flag(line, "moe") ? "MoE " : "", strcmp(kind, "unknown") == 0 ? "" : kind);
     if (depth && !(report->scrambled && catalog_has_warning(report->findings->catalog, trace, "SCRAMBLED_GRAPH")))
         buf_printf(out, "%s%d layer%s", out->len ? ", " : "", depth, plural((size_t)depth));

@@ -89,7 +89,7 @@ struct device_facts {
 struct capture_flaws {
     size_t repairs, lost_events, untimed, suspects, lost_graphs, scrambled_graphs;
     uint64_t first_repair, first_lost_event;
-    size_t first_suspect, first_lost_graph, expected_events, first_scrambled;
+    size_t first_suspect, first_lost_graph, expected_events;
     struct error cut; /* why a salvaged file ends early */
 };
 

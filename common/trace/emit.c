@@ -62,6 +62,7 @@ struct emitter {
     symbol *paths[HOST_KINDS]; /* by host event, for modules and frames */
     int32_t *op_ids, ops_used; /* by op, + 1 */
     int32_t *graph_ids, *graph_positions, graphs_used;
+    symbol waits[WAIT_HOST + 1];
     struct buf scratch;
 };
 
@@ -150,6 +151,8 @@ static struct kernel kernel_of(struct emitter *self, const struct gpu_event *eve
     kernel.grid = array_symbol(self, event->grid);
     kernel.block = array_symbol(self, event->block);
     kernel.fault = event->fault;
+    kernel.wait = self->waits[event->wait];
+    kernel.wait_on = text_symbol(self, event->wait_on);
     if (event->graph != NO_INDEX) {
         if (!self->graph_ids[event->graph])
             self->graph_ids[event->graph] = ++self->graphs_used;
@@ -198,6 +201,7 @@ void emit_body(struct stage *source, const struct capture *capture, int32_t trac
         .op_ids = mem_alloc(capture->host[HOST_OP].count, sizeof(int32_t)),
         .graph_ids = mem_alloc(capture->graphs.count, sizeof(int32_t)),
         .graph_positions = mem_alloc(capture->graphs.count, sizeof(int32_t)),
+        .waits = {SYM_NONE, symbol_of("queued"), symbol_of("call"), symbol_of("op"), symbol_of("host")},
     };
     symbol label = catalog_label(&source->pipeline->catalog, trace);
     for (size_t i = 0; i < capture->events.count && !pipeline_failed(source->pipeline); i++) {

@@ -1,5 +1,6 @@
 #include "trace/resolve.h"
 
+#include "trace/graphs.h"
 #include "trace/host.h"
 
 static int by_start(const void *left, const void *right)
@@ -41,7 +42,7 @@ static void set_own_times(struct capture *capture)
         if (event->start == NO_TIME || event->dur == NO_TIME)
             continue;
         uint32_t stream = map_number(&numbers, event_stream(event));
-        if (stream == reached.count)
+        if (stream >= reached.count)
             VEC_PUSH(&reached, event->start);
         int64_t from = MAX(event->start, reached.items[stream]);
         reached.items[stream] = MAX(from, event_end(event));
@@ -49,6 +50,25 @@ static void set_own_times(struct capture *capture)
     }
     map_release(&numbers);
     free(reached.items);
+}
+
+static void check_graphs(struct capture *capture)
+{
+    if (!capture->graphs.count || !capture->events.count)
+        return;
+    struct replay *replays = mem_alloc(capture->graphs.count, sizeof *replays);
+    struct gpu_event **events = mem_alloc(capture->events.count, sizeof *events);
+    for (size_t graph = 0, used = 0; graph < capture->graphs.count; used += capture->graphs.items[graph++].events)
+        replays[graph].events = events + used;
+    for (size_t i = 0; i < capture->events.count; i++) {
+        struct gpu_event *event = &capture->events.items[i];
+        if (event->graph != NO_INDEX)
+            replays[event->graph].events[replays[event->graph].count++] = event;
+    }
+    graphs_find_lost(capture, replays);
+    graphs_find_scrambled(capture, replays);
+    free(replays);
+    free(events);
 }
 
 void capture_resolve(struct capture *capture)
@@ -59,5 +79,8 @@ void capture_resolve(struct capture *capture)
     set_origin(capture);
     resolve_launches(capture);
     resolve_steps(capture);
+    resolve_suspect_durations(capture);
+    check_graphs(capture);
     set_own_times(capture);
+    resolve_waits(capture);
 }

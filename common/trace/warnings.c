@@ -23,6 +23,39 @@ static const struct warning no_phases_in_steps = {"NO_PHASE_ANNOTATIONS", SEVERI
 static const struct warning no_python = {"NO_PYTHON_STACKS", SEVERITY_INFO,
                                          "record with with_stack=True to see modules and source lines"};
 
+static const struct warning scrambled_graph = {"SCRAMBLED_GRAPH", SEVERITY_WARNING,
+                                               "for figures by kernel, record again with graphs turned off"};
+static const struct warning lost_graph_kernels = {
+    "LOST_GRAPH_KERNELS", SEVERITY_WARNING, "such steps are not compared; record fewer steps, or update the profiler"};
+static const struct warning suspect_duration = {
+    "SUSPECT_DURATION", SEVERITY_WARNING, "its time is counted up to the next kernel's start; record again to be sure"};
+
+static void warn_of_recording(struct stage *source, const struct capture *capture, int32_t trace)
+{
+    const struct capture_flaws *flaws = &capture->flaws;
+    struct buf detail = {0};
+    if (flaws->scrambled_graphs)
+        stage_warn(source, &scrambled_graph, trace,
+                   "in %zu of %zu graph launches, names are attached to the wrong timings", flaws->scrambled_graphs,
+                   capture->graphs.count);
+    if (flaws->lost_graphs) {
+        if (flaws->expected_events)
+            buf_printf(&detail, " where its siblings have %zu", flaws->expected_events);
+        stage_warn(source, &lost_graph_kernels, trace, "%zu of %zu graph launches lost kernels; the first has %zu%s",
+                   flaws->lost_graphs, capture->graphs.count, capture->graphs.items[flaws->first_lost_graph].events,
+                   buf_string(&detail));
+    }
+    if (flaws->suspects) {
+        buf_reset(&detail);
+        time_format(&detail, (double)capture->events.items[flaws->first_suspect].dur);
+        stage_warn(
+            source, &suspect_duration, trace,
+            "%zu impossible duration%s: the kernel with id %zu \"takes\" %s while later ones on its stream finish",
+            flaws->suspects, plural(flaws->suspects), flaws->first_suspect, buf_string(&detail));
+    }
+    buf_release(&detail);
+}
+
 static void warn_of_file(struct stage *source, const struct capture_flaws *flaws, int32_t trace)
 {
     if (flaws->repairs)
@@ -65,6 +98,7 @@ void emit_warnings(struct stage *source, const struct capture *capture, int32_t 
         stage_warn(source, &no_gpu_work, trace, "the trace has no kernels, copies or memsets");
         return;
     }
+    warn_of_recording(source, capture, trace);
     warn_of_steps(source, capture, trace);
     if (capture->lacks_python)
         stage_warn(source, &no_python, trace, "the trace has no Python frames, so layers come from kernel names");

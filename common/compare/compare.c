@@ -1,0 +1,42 @@
+#include "compare/compare.h"
+
+#include "advise/stage.h"
+#include "diff/gate.h"
+#include "diff/stage.h"
+#include "fusion/stage.h"
+#include "record/writer.h"
+#include "same/stage.h"
+#include "stat/stage.h"
+
+static void add_diffs(struct pipeline *pipeline, const struct compare_options *options)
+{
+    VEC(const char *) by = {0};
+    for (size_t i = 0; i < MAX(options->by.count, (size_t)1); i++)
+        VEC_PUSH(&by, options->by.count ? options->by.items[i] : "class");
+    if (options->layers) {
+        VEC_PUSH(&by, "role");
+        VEC_PUSH(&by, "layer");
+    }
+    diff_stage_add(pipeline, (struct strings){by.items, by.count});
+    free(by.items);
+}
+
+int compare_run(const char *a, const char *b, const struct compare_options *options)
+{
+    struct pipeline pipeline = {0};
+    classify_stage_add(&pipeline, &options->classify);
+    align_stage_add(&pipeline, &options->align);
+    add_diffs(&pipeline, options);
+    fusion_stage_add(&pipeline);
+    same_stage_add(&pipeline, false);
+    stat_stage_add(&pipeline, STAT_DEFAULT_TOP);
+    advise_stage_add(&pipeline);
+    if (options->fail_slower >= 0)
+        gate_stage_add(&pipeline, options->fail_slower);
+    if (options->report.format && strcmp(options->report.format, "ndjson") == 0)
+        writer_stage_add(&pipeline, (struct writer_options){.path = options->report.path});
+    else
+        report_stage_add(&pipeline, &options->report);
+    extract_run(&pipeline, (struct strings){(const char *[]){a, b}, SIDES}, &options->extract);
+    return pipeline_end(&pipeline);
+}

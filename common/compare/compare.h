@@ -1,0 +1,23 @@
+/* The whole pipe in one process: the work of trace-compare. */
+#ifndef KERNPIPE_COMPARE_COMPARE_H
+#define KERNPIPE_COMPARE_COMPARE_H
+
+#include "align/stage.h"
+#include "classify/stage.h"
+#include "report/stage.h"
+#include "trace/extract.h"
+
+struct compare_options {
+    struct extract_options extract;
+    struct classify_options classify;
+    struct align_options align;
+    struct strings by;
+    struct report_options report; /* its format may also be "ndjson" */
+    bool layers;
+    double fail_slower; /* percent; negative for no gate */
+};
+
+/* Returns the exit status. */
+int compare_run(const char *a, const char *b, const struct compare_options *options);
+
+#endif
