@@ -91,10 +91,14 @@ static void say_slower(struct buf *out, const struct topic *topic, const struct 
         buf_printf(out, " is %.1fx slower", figures.times[SIDE_A] / figures.times[SIDE_B]);
     else
         buf_puts(out, " is slower");
-    if (kernel_title(a) == kernel_title(b))
-        buf_printf(out, " in the same kernel, %s.", title_of(a));
+    bool same = kernel_title(a) == kernel_title(b);
+    if (topic->memcpy)
+        buf_printf(out, "%s %s%s.", figures.mixed ? ", most of all in" : " in", title_of(a),
+                   text_find(symbol_text(a->name), "Pageable") ? "; use pinned memory" : "");
+    else if (same)
+        buf_printf(out, "%s %s, which b runs too.", figures.mixed ? ", most of all in" : " in", title_of(a));
     else
-        buf_printf(out, ": tune or replace %s; b runs %s.", title_of(a), title_of(b));
+        buf_printf(out, ": %stune or replace %s; b runs %s.", figures.mixed ? "first " : "", title_of(a), title_of(b));
 }
 
 static void say_message(struct buf *out, const struct topic *topic, const struct variant *variant,
@@ -111,9 +115,8 @@ static void say_message(struct buf *out, const struct topic *topic, const struct
                    title_of(a), poor_alignment(a) == 1 ? "one element" : "two elements");
         break;
     case TOPIC_FUSION:
-        buf_puts(out, "Fuse ");
-        say_topic(out, topic);
-        buf_puts(out, ": a runs ");
+        buf_printf(out, "Fuse kernels%s%s: %sa runs ", topic->place ? " in " : "", symbol_string(topic->place),
+                   figures.mixed ? "for one, " : "");
         say_classes(out, &variant->kernels[SIDE_A]);
         buf_printf(out, " where b runs %s", title_of(&variant->main[SIDE_B]));
         if (variant->kernels[SIDE_B].count > 1)

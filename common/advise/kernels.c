@@ -18,10 +18,12 @@ static struct topic topic_of(struct kernel_adviser *self, const struct group *gr
     topic.place = role.len && !is_digit(role.ptr[role.len - 1]) ? subject->role
                   : subject->graph == NO_INDEX                  ? subject->op
                                                                 : SYM_NONE;
+    topic.memcpy = subject->kind == SYM_MEMCPY;
     if (!a || !b)
         topic.kind = TOPIC_EXTRA;
     else if (group->kind == GROUP_FUSION && group->kernels[SIDE_A].count > group->kernels[SIDE_B].count)
-        topic.kind = TOPIC_FUSION;
+        topic = (struct topic){TOPIC_FUSION, topic.phase, topic.class,
+                               topic.place == subject->role ? topic.place : SYM_NONE, .step = topic.step};
     else if (is_unaligned(self, a) && !is_unaligned(self, b))
         topic = (struct topic){TOPIC_UNALIGNED, topic.phase, a->class, a->op, .step = topic.step};
     return topic;
@@ -67,8 +69,8 @@ void kernel_adviser_take(void *adviser, const struct group *group)
     struct topic key = topic_of(self, group);
     /* One-sided work of b shares a topic with that of a, so that work which merely went unmatched cancels out. */
     symbol place = key.kind == TOPIC_EXTRA ? SYM_NONE : key.place;
-    uint32_t number =
-        map_number(&self->topic_numbers, hash_mix(map_key(key.kind, key.phase), map_key(key.class, place)));
+    uint32_t number = map_number(&self->topic_numbers,
+                                 hash_mix(map_key(key.kind * 2 + key.memcpy, key.phase), map_key(key.class, place)));
     if (number == self->topics.count)
         VEC_PUSH(&self->topics, key);
     struct topic *topic = &self->topics.items[number];
@@ -105,6 +107,8 @@ void kernel_adviser_advise(struct kernel_adviser *adviser, const struct compared
         double steps = (double)(noise.steps * MAX(adviser->devices.count, (size_t)1)); /* GPUs work side by side */
         struct topic_figures figures = {(double)topic->calls / steps,
                                         {(double)noise.totals[SIDE_A] / steps, (double)noise.totals[SIDE_B] / steps}};
+        figures.mixed =
+            10 * gap_of(&adviser->variants.items[largest[i] - 1]) < 8 * (noise.totals[SIDE_A] - noise.totals[SIDE_B]);
         topic_describe(topic, &adviser->variants.items[largest[i] - 1], figures, list);
     }
     free(largest);

@@ -22,6 +22,7 @@ struct variant {
 struct topic {
     enum topic_kind kind;
     symbol phase, class, place; /* `place` is a role, else an op, else unknown */
+    bool memcpy;
     size_t calls;
     struct samples samples;
     int32_t step; /* being summed */
@@ -49,6 +50,7 @@ void kernel_adviser_release(struct kernel_adviser *adviser);
 /* Words one topic. `calls` and `times` are per step, and `variant` is the one with the largest gap. */
 struct topic_figures {
     double calls, times[SIDES];
+    bool mixed; /* other variants make a fair part of the gap */
 };
 void topic_describe(const struct topic *topic, const struct variant *variant, struct topic_figures figures,
                     advice_list *list);

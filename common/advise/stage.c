@@ -84,7 +84,8 @@ static bool advise_from_rows(const struct advise_stage *self, advice_list *list)
                               class};
         struct topic_figures figures = {
             json_get_real(row, "a_count") / steps,
-            {1000 * json_get_real(row, "a_us") / steps, 1000 * json_get_real(row, "b_us") / steps}};
+            {1000 * json_get_real(row, "a_us") / steps, 1000 * json_get_real(row, "b_us") / steps},
+            true};
         topic_describe(&topic, &variant, figures, list);
     }
     return found;

@@ -84,7 +84,8 @@ enum evidence evidence_for(const struct kernel *spare, const struct kernel *own,
                    ? EVIDENCE_HELPER
                    : EVIDENCE_NONE;
     bool same_op = own && spare->op_id != NO_INDEX && spare->op_id == own->op_id && spare->graph == NO_INDEX;
-    enum evidence fallback = same_op ? EVIDENCE_SAME_OP : EVIDENCE_NONE;
+    /* A memset before a GEMM is no part of the multiplying, and must not make the whole GEMM look split. */
+    enum evidence fallback = same_op && spare->kind != SYM_MEMSET ? EVIDENCE_SAME_OP : EVIDENCE_NONE;
     /* The same code on both sides can't be doing more on one of them, except that a GEMM can be given more. */
     bool same_code = own && kernel_title(own) == kernel_title(other) && !(class & multiplying);
     if (same_code || spare->kind == SYM_MEMSET || spare->kind == SYM_MEMCPY || other->kind == SYM_MEMSET ||

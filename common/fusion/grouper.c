@@ -93,13 +93,16 @@ static bool give_loose_as_fusion(struct grouper *self)
 {
     const kernel_list *loose = self->loose.kernels;
     int many = loose[SIDE_B].count > loose[SIDE_A].count ? SIDE_B : SIDE_A;
-    if (!loose[!many].count || loose[many].count == loose[!many].count || loose[many].count > MOST_KERNELS)
+    if (!loose[!many].count || loose[many].count > MOST_KERNELS)
         return false;
+    bool even = loose[SIDE_A].count == loose[SIDE_B].count;
     unsigned found = 0;
     for (size_t i = 0; i < loose[many].count; i++) {
         enum evidence best = EVIDENCE_NONE;
         for (size_t j = 0; j < loose[!many].count; j++) {
             enum evidence evidence = evidence_for(&loose[many].items[i], NULL, &loose[!many].items[j]);
+            if (!evidence && even)
+                evidence = evidence_for(&loose[!many].items[j], NULL, &loose[many].items[i]);
             best = MAX(best, evidence);
         }
         if (!best && !is_glue(&loose[many].items[i]))
@@ -108,7 +111,8 @@ static bool give_loose_as_fusion(struct grouper *self)
     }
     if (!found)
         return false;
-    struct group whole = {GROUP_FUSION, self->place, {loose[SIDE_A], loose[SIDE_B]}, .evidence = found};
+    struct group whole = {
+        even ? GROUP_MATCH : GROUP_FUSION, self->place, {loose[SIDE_A], loose[SIDE_B]}, .evidence = found};
     for (int side = 0; side < SIDES; side++)
         for (size_t i = 0; i < loose[side].count; i++)
             whole.times[side] += kernel_time(&loose[side].items[i]);
@@ -125,7 +129,11 @@ static void give_loose(struct grouper *self)
     for (int side = 0; side < SIDES && !given; side++) {
         for (size_t i = 0; i < self->loose.kernels[side].count; i++) {
             group_add(&extra, side, &self->loose.kernels[side].items[i], EVIDENCE_NONE);
-            if (extra.kernels[side].count == MOST_KERNELS || self->place.side_stream)
+            /* A row of one kernel is that kernel many times, whatever the row's length. */
+            const struct kernel *kernel = &self->loose.kernels[side].items[i];
+            bool repeats = (i > 0 && kernel[-1].name == kernel->name) ||
+                           (i + 1 < self->loose.kernels[side].count && kernel[1].name == kernel->name);
+            if (repeats || extra.kernels[side].count == MOST_KERNELS || self->place.side_stream)
                 give(self, &extra);
         }
         give(self, &extra);
@@ -182,6 +190,19 @@ void grouper_flush(struct grouper *grouper)
     give_loose(grouper);
 }
 
+/* A generated kernel whose name says nothing was matched by its place alone, so its whole stretch is one group. */
+static bool is_blind(const struct pair *match)
+{
+    for (int side = 0; side < SIDES && !match->side_stream; side++) {
+        const struct kernel *kernel = match->kernels[side];
+        const struct kernel *twin = match->kernels[!side];
+        if (kernel && twin && kernel->class == SYM_OTHER && twin->class != SYM_OTHER &&
+            evidence_for(twin, NULL, kernel))
+            return true;
+    }
+    return false;
+}
+
 void grouper_add(struct grouper *grouper, const struct pair *pair)
 {
     struct group_place place = {pair_step(pair), pair->phase, pair->side_stream};
@@ -202,10 +223,13 @@ void grouper_add(struct grouper *grouper, const struct pair *pair)
     }
     if (untrue)
         return;
-    if (pair->status == SYM_MATCH)
+    if (pair->status == SYM_MATCH && !is_blind(pair)) {
         share_out(grouper, pair);
-    else
-        VEC_PUSH(&grouper->spare[pair->kernels[SIDE_A] ? SIDE_A : SIDE_B], *pair_kernel(pair));
+        return;
+    }
+    for (int side = 0; side < SIDES; side++)
+        if (pair->kernels[side])
+            VEC_PUSH(&grouper->spare[side], *pair->kernels[side]);
 }
 
 void grouper_release(struct grouper *grouper)

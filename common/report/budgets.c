@@ -52,6 +52,52 @@ static void add_overlap_note(const struct report *report, struct text gap)
     buf_puts(out, " of b's, the GPU is working on another step.");
 }
 
+static void say_cause(struct buf *out, struct text idle)
+{
+    const char *wait = get_string(idle, "wait");
+    const char *wait_on = get_string(idle, "wait_on");
+    if (strcmp(wait, "host") == 0)
+        buf_printf(out, "host code%s%s", *wait_on ? " in " : " between launches", wait_on);
+    else
+        buf_puts(out, *wait_on ? wait_on : *wait ? "pauses between queued kernels" : "launches that were not recorded");
+}
+
+static struct text largest_cause(const struct report *report, int side, symbol phase)
+{
+    const finding_list *causes = findings_of(report->findings, "idle");
+    struct text best = text_of("");
+    for (size_t i = 0; i < causes->count; i++) {
+        struct text line = causes->items[i].line;
+        symbol own_phase = json_get_symbol(line, "phase");
+        if (causes->items[i].trace == side && (own_phase == phase || !own_phase) &&
+            json_get_time(line, "in_steps_us") > MAX(json_get_time(best, "in_steps_us"), 0))
+            best = line;
+    }
+    return best;
+}
+
+static void add_idle_note(const struct report *report, struct text gap)
+{
+    struct buf *out = NULL;
+    for (int side = 0; side < SIDES; side++) {
+        const char *prefix = side == SIDE_A ? "a_" : "b_";
+        struct text cause = largest_cause(report, side, json_get_symbol(gap, "phase"));
+        double idle = get_part(gap, prefix, "idle") - get_part(gap, prefix, "other_steps");
+        if (!(idle >= 0.1 * get_part(gap, prefix, "span")) || !json_get(cause, "wait").len)
+            continue;
+        buf_puts(out ? out : document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT),
+                 out ? "; " : "Largest cause of idle time: ");
+        out = &report->document->blocks.items[report->document->blocks.count - 1].text;
+        buf_printf(out, "in %s, ", side_name(side));
+        say_cause(out, cause);
+        buf_puts(out, " (");
+        say_time(out, get_time(cause, "in_steps_us") / get_steps(cause));
+        buf_putc(out, ')');
+    }
+    if (out)
+        buf_putc(out, '.');
+}
+
 void section_step_gaps(const struct report *report)
 {
     static const struct column columns[] = {{""},
@@ -74,6 +120,8 @@ void section_step_gaps(const struct report *report)
         add_gap_rows(report, gaps->items[i].line, gaps->count > 1);
     for (size_t i = 0; i < gaps->count; i++)
         add_overlap_note(report, gaps->items[i].line);
+    if (gaps->count == 1)
+        add_idle_note(report, gaps->items[0].line);
 }
 
 static void cell_where(const struct report *report, const struct finding *finding, bool with_gpu)
@@ -166,15 +214,10 @@ static void add_ranked_table(const struct report *report, const finding_list *li
 static void add_idle_row(const struct report *report, const struct finding *idle)
 {
     struct text line = idle->line;
-    const char *wait = get_string(line, "wait");
-    const char *wait_on = get_string(line, "wait_on");
+
     cell_where(report, idle, false);
     cell_text(report, get_string(line, "phase"));
-    struct buf *cause = document_add_cell(report->document, TONE_PLAIN);
-    if (strcmp(wait, "host") == 0)
-        buf_printf(cause, "host code%s%s", *wait_on ? " in " : " between launches", wait_on);
-    else
-        buf_puts(cause, *wait_on ? wait_on : *wait ? "the GPU itself: work was queued" : "unknown: no launch recorded");
+    say_cause(document_add_cell(report->document, TONE_PLAIN), line);
     cell_time(report, get_time(line, "idle_us"));
     cell_percent(report, json_get_real(line, "share"));
     cell_count(report, json_get_real(line, "count"));

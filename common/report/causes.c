@@ -149,6 +149,24 @@ static void add_advice(const struct report *report, const struct finding *advice
         buf_printf(out, " Evidence: %s.", get_string(line, "evidence"));
 }
 
+static void add_advice_note(const struct report *report, const finding_list *advice, size_t shown)
+{
+    struct text gap = findings_first(report->findings, "step_gap");
+    double idle = (get_time(gap, "a_idle_us") - get_time(gap, "a_other_steps_us")) / get_time(gap, "a_span_us");
+    double shares = 0;
+    bool of_kernels = false;
+    for (size_t i = 0; i < shown; i++) {
+        shares += json_get_real(advice->items[i].line, "gap_share");
+        of_kernels |= json_get(advice->items[i].line, "a_names").len > 0;
+    }
+    if (shares > 1.005)
+        buf_puts(document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT),
+                 "The shares pass 100% because a wins time back elsewhere.");
+    if (idle > 0.5 && of_kernels)
+        buf_printf(document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT),
+                   "a's GPU is idle for %.0f%% of the step, so quicker kernels alone may not shorten it.", 100 * idle);
+}
+
 void section_advice(const struct report *report)
 {
     const finding_list *advice = findings_of(report->findings, "advice");
@@ -167,4 +185,6 @@ void section_advice(const struct report *report)
         buf_printf(heading, ": the first %zu of %zu", shown, advice->count);
     for (size_t i = 0; i < shown; i++)
         add_advice(report, &advice->items[i], i + 1, several_phases);
+    if (!several_phases)
+        add_advice_note(report, advice, shown);
 }

@@ -81,7 +81,8 @@ static bool add_row(const struct report *report, const struct row *row, bool by_
     sum_row(row, sums);
     add_figures(report, sums, !similar);
     buf_add(document_add_cell(report->document, TONE_PLAIN), name_core(text_of(by_name ? "" : kernels[SIDE_A])));
-    bool same = strcmp(kernels[SIDE_A], kernels[SIDE_B]) == 0 && *kernels[SIDE_B];
+    bool same =
+        text_equal(name_core(text_of(kernels[SIDE_A])), name_core(text_of(kernels[SIDE_B]))) && *kernels[SIDE_B];
     buf_add(document_add_cell(report->document, TONE_PLAIN), name_core(text_of(same ? "the same" : kernels[SIDE_B])));
     return similar && row->gap != 0;
 }

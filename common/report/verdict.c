@@ -165,8 +165,25 @@ void section_gate(const struct report *report)
     buf_printf(out, "; the limit is %g%% longer.", json_get_real(gate, "limit_pct"));
 }
 
+/* When the same code is slower all round and by much the same factor, no one kernel is the cause. */
+static void add_even_slowdown(const struct report *report)
+{
+    struct text same = findings_first(report->findings, "same_kernel_summary");
+    struct text total = findings_with(report->findings, "diff", "by", "total");
+    double kernels = json_get_real(same, "kernels");
+    double typical = log(json_get_real(same, "geomean_ratio"));
+    double weighted = log(json_get_real(same, "weighted_ratio"));
+    bool all_round = json_get_real(same, weighted > 0 ? "b_faster" : "a_faster") >= 0.8 * kernels;
+    if (shares_device(report) && kernels >= 8 && all_round && get_time(same, "a_us") >= 0.9 * get_time(total, "a_us") &&
+        fabs(typical - weighted) <= 0.5 * fabs(weighted) && strcmp(get_string(total, "verdict"), "similar") != 0)
+        buf_printf(document_add(report->document, BLOCK_PARAGRAPH, TONE_PLAIN),
+                   "The code is the same and %s all round, so check the GPUs' clocks and power before any kernel.",
+                   weighted > 0 ? "slower" : "faster");
+}
+
 static void add_caveats(const struct report *report)
 {
+    add_even_slowdown(report);
     add_left_out(report);
     if (report->scrambled)
         buf_puts(

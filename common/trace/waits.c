@@ -3,6 +3,8 @@
 
 #include "trace/host.h"
 
+enum { LONG_GAP = 100000 }; /* nanoseconds: far more than lies between two queued kernels */
+
 struct gap {
     int64_t start, end;
     uint32_t thread; /* that launched the event after it */
@@ -31,17 +33,24 @@ static uint32_t name_call(struct capture *capture, const struct host_event *call
     return capture_intern(capture, buf_text(scratch));
 }
 
+/* Copies and memory management can stall a stream that has work. A wait for the GPU is the effect of a stall. */
+static bool holds_the_gpu(struct text call)
+{
+    return !text_find(call, "Synchronize") && !text_find(call, "Query") && !text_find(call, "Launch");
+}
+
 static void explain(struct capture *capture, struct gpu_event *event, int64_t since, struct buf *scratch)
 {
     const struct host_event *launch = &capture->host[HOST_CALL].items[event->call];
-    /* If the launch was over for most of the gap, the host was ahead and the delay is the GPU's own. */
-    if (launch->end - since < (event->start - since) / 2) {
-        event->wait = WAIT_QUEUED;
-        return;
-    }
     struct gap gap = {since, event->start, launch->thread};
-    const struct host_event *cause = covering(capture, HOST_CALL, gap);
-    if (cause) {
+    /* If the launch was over for most of the gap, the host was ahead, and only a call that holds the GPU is to blame.
+     */
+    bool queued = launch->end - since < (event->start - since) / 2;
+    const struct host_event *cause =
+        queued && event->start - since < LONG_GAP ? NULL : covering(capture, HOST_CALL, gap);
+    if (queued && !(cause && holds_the_gpu(capture_text(capture, cause->name)))) {
+        event->wait = WAIT_QUEUED;
+    } else if (cause) {
         event->wait = WAIT_CALL;
         event->wait_on = name_call(capture, cause, scratch);
     } else if ((cause = covering(capture, HOST_OP, gap))) {
