@@ -213,10 +213,12 @@ void grouper_add(struct grouper *grouper, const struct pair *pair)
         const struct kernel *kernel = pair->kernels[side];
         if (!kernel)
             continue;
-        moved |= kernel_device(kernel) != grouper->devices[side];
+        moved |= grouper->devices[side] && kernel_device(kernel) != grouper->devices[side];
         untrue |= kernel->fault == SYM_SCRAMBLED || kernel->fault == SYM_SUSPECT_DURATION;
-        grouper->devices[side] = kernel_device(kernel);
     }
+    for (int side = 0; side < SIDES; side++)
+        if (pair->kernels[side] || moved)
+            grouper->devices[side] = pair->kernels[side] ? kernel_device(pair->kernels[side]) : 0;
     if (moved || untrue) {
         grouper_flush(grouper);
         grouper->place = grouper->open.place = grouper->loose.place = place;

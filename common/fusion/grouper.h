@@ -32,7 +32,7 @@ struct grouper {
     struct group loose;       /* kernels before it that joined no match */
     kernel_list spare[SIDES]; /* the one-sided kernels since that match */
     struct group_place place;
-    uint64_t devices[SIDES];
+    uint64_t devices[SIDES]; /* 0 until a side has had a kernel in this place */
 };
 
 #define GROUPER_FIELDS                                                                         \
