@@ -3,6 +3,7 @@
 #include "html/escape.h"
 
 enum { OPENING_BYTES = 140000, SECTION_BYTES = 840000, TABLE_BYTES = 200000, LONGEST_TEXT = 4096 };
+enum { LONGEST_UNBROKEN = 32 };
 
 static const char *const tone_classes[] = {[TONE_PLAIN] = "plain",
                                            [TONE_WORSE] = "worse",
@@ -42,7 +43,7 @@ static void add_row(struct buf *out, const struct block *table, const bool *used
         buf_printf(out, "<%s class=\"%s", tag, column_classes[table->columns.items[column]]);
         if (cell->tone != TONE_PLAIN)
             buf_printf(out, " %s", tone_classes[cell->tone]);
-        buf_puts(out, "\">");
+        buf_puts(out, cell->text.len <= LONGEST_UNBROKEN ? " short\">" : "\">");
         html_add_text(out, buf_text(&cell->text), LONGEST_TEXT);
         buf_printf(out, "</%s>", tag);
     }

@@ -48,9 +48,16 @@ static symbol class_of(const struct pair *pair)
     return pair->class ? pair->class : SYM_OTHER;
 }
 
+/* Outside layers a role like "copy_243" is a mere count, which would split one kernel over hundreds of rows. */
+static bool has_telling_role(const struct pair *pair)
+{
+    struct text role = symbol_text(pair->role);
+    return role.len && (pair->layer >= 0 || !is_digit(role.ptr[role.len - 1]));
+}
+
 static symbol role_of(const struct pair *pair)
 {
-    return pair->role ? pair->role : class_of(pair);
+    return has_telling_role(pair) ? pair->role : class_of(pair);
 }
 
 static uint64_t layer_key(const struct pair *pair)
@@ -90,7 +97,7 @@ static void add_to_cell(struct tally_phase *phase, const struct pair *pair)
 /* The module is left out, since it differs from layer to layer. */
 static uint64_t row_key(const struct pair *pair)
 {
-    uint64_t key = hash_mix(hash_mix(0, pair->layer < 0), map_key(pair->role, pair->class));
+    uint64_t key = hash_mix(hash_mix(0, pair->layer < 0), map_key(role_of(pair), pair->class));
     for (int side = 0; side < SIDES; side++) {
         const struct kernel *kernel = pair->kernels[side] ? pair->kernels[side] : &kernel_blank;
         key = hash_mix(key, map_key(kernel->name, kernel->short_name));
@@ -102,7 +109,7 @@ static uint64_t row_key(const struct pair *pair)
 
 static struct tally_row row_of(const struct pair *pair, uint32_t number)
 {
-    struct tally_row row = {number, pair->role, class_of(pair)};
+    struct tally_row row = {number, role_of(pair), class_of(pair)};
     row.first_layer = row.last_layer = pair->layer;
     row.confidence = pair->confidence;
     for (int side = 0; side < SIDES; side++) {

@@ -29,15 +29,17 @@ function heatModel({ data, phase }, pass) {
         times[column] = (times[column] || [0, 0]).map((before, side) => before + time[side] / phase.steps);
     }
     const gaps = rows.map((row) => row.times.map((times) => (times ? gapOf(times) : 0)));
-    return { layers, rows, gaps, most: largest(gaps.map((row) => largest(row.map(Math.abs)))) };
+    // The scale ends short of the largest few cells, so that a stall in one layer doesn't blank the rest.
+    const sizes = gaps.flat().map(Math.abs).filter(Boolean).sort((x, y) => y - x);
+    return { layers, rows, gaps, most: sizes[Math.floor(sizes.length / 100)] || 0 };
 }
 
 /**
- * The sign is written as well as coloured. Levels follow the square root, or one large cell would blank the rest.
+ * The sign is written as well as coloured. Levels follow the square root, so that small roles still show.
  * @param {number} gap @param {number} most
  */
 function heatLook(gap, most) {
-    const level = most ? Math.round(HEAT_LEVELS * Math.sqrt(Math.abs(gap) / most)) : 0;
+    const level = most ? Math.round(HEAT_LEVELS * Math.sqrt(Math.min(1, Math.abs(gap) / most))) : 0;
     return { class: `heat ${toneOf(gap)} level${level}`, sign: level === 0 ? '' : gap > 0 ? '+' : '−' };
 }
 
@@ -48,8 +50,9 @@ function heatLegend(most) {
         const look = heatLook(level * Math.abs(level), HEAT_LEVELS ** 2);
         swatches.push(html('span', { class: look.class }, look.sign));
     }
-    return html('p', { class: 'legend' }, `a faster ${sayGap(-most)}`,
-        html('span', { 'aria-hidden': 'true', class: 'swatches' }, ...swatches), `${sayGap(most)} a slower`);
+    return html('p', { class: 'legend' }, 'a faster',
+        html('span', { 'aria-hidden': 'true', class: 'swatches' }, ...swatches),
+        `a slower; the scale ends at ±${sayTime(most)}`);
 }
 
 /** @param {ReturnType<typeof heatModel>} model @param {HTMLElement[][]} cells */
@@ -174,8 +177,8 @@ function drawHeatMap(view) {
     view.place.set(typicalPlace(cells));
 
     const outside = gapOf(phase.time) / phase.steps - gapIn(cells);
-    const lead = `GPU time of a less that of b, per ${sayStep(phase)}: ${sayGap(gapIn(cells))} in the layers and ` +
-        `${sayGap(Math.round(outside))} outside them. Click a cell, or use the arrow keys, to see its layer below.`;
+    const lead = `GPU time, a − b, per ${sayStep(phase)}: ${sayGap(gapIn(cells))} in the layers and ` +
+        `${sayGap(Math.round(outside))} outside them. Click a cell or use the arrow keys to pick a layer.`;
     return picture('heatmap', 'Gap by layer and role', lead,
         passes.length > 1 && html('div', { class: 'controls' }, choice.element), holder,
         phase.cellsCut && cutNote('Some layers were left out to keep the page small, and count as outside.'));

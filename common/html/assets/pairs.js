@@ -47,7 +47,7 @@ function pairColumns({ data, phase }) {
     });
     /** @type {PairColumn[]} */
     const facts = [
-        { title: 'role', kind: 'words', value: (row) => data.labels[row.role || row.class] },
+        { title: 'role', kind: 'words', value: (row) => data.labels[row.role] },
         kernel(0),
         kernel(1),
         { title: 'layers', kind: 'number', value: (row) => (row.layers ? row.layers[0] : NaN), show: sayLayers },
@@ -63,7 +63,8 @@ function pairColumns({ data, phase }) {
             show: (row) => html('span', { class: toneOf(gapOf(row.time)) }, sayGap(gapOf(row.time) / phase.steps)),
         },
     ];
-    return data.differentWork ? facts : [...facts, ...claims];
+    const hasLayers = (phase.rows || []).some((row) => row.layers);
+    return [...facts, ...(data.differentWork ? [] : claims)].filter(({ title }) => hasLayers || title !== 'layers');
 }
 
 /** @param {Data} data @param {Row} row @param {number} index the side */
@@ -71,12 +72,12 @@ function sideFacts({ details }, row, index) {
     const side = row.sides[index];
     if (!side) return [];
     return [
-        ['name', details[side.name || 0]],
+        ['per call', sayTime(row.time[index] / side.calls)],
         ['op', details[side.op || 0]],
         ['shapes', details[side.shapes || 0]],
         ['dtypes', details[side.dtypes || 0]],
         [side.calls > 1 ? 'first module' : 'module', details[side.module || 0]],
-        ['per call', sayTime(row.time[index] / side.calls)],
+        ['name', details[side.name || 0]],
     ].filter(([, value]) => value);
 }
 

@@ -28,16 +28,27 @@ function phaseChooser(data, choose) {
         html('b', {}, 'Phase in the pictures'), ...buttons);
 }
 
+/**
+ * Without its asides, and if it is still long, without its last clause.
+ * @param {string} heading
+ */
+function shortHeading(heading) {
+    const plain = heading.replace(/ \(.*\)$/, '');
+    return plain.length > 40 ? plain.replace(/^(.{12,}), .*/, '$1') : plain;
+}
+
 /** @param {HTMLElement} nav */
 function listSections(nav) {
     const headings = [...document.querySelectorAll('section > h2')];
     fill(nav, headings.length < 3 ? [] : headings.map((heading, index) => {
         heading.id = `part-${index + 1}`;
-        return html('a', { href: `#${heading.id}` }, heading.textContent);
+        return html('a', { href: `#${heading.id}` }, shortHeading(heading.textContent || ''));
     }));
 }
 
 function start() {
+    for (const headline of document.querySelectorAll('h1'))
+        headline.textContent = (headline.textContent || '').replace(/(\d) ([um]?s)\b/g, '$1\u00a0$2');
     const [source, pictures] = ['data', 'pictures'].map((id) => document.getElementById(id));
     if (!source || !pictures) return;
     /** @type {Data} */

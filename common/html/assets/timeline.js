@@ -96,7 +96,8 @@ function timelineDrawing(data, marks, packed, width) {
             `C${from} ${middle} ${to} ${middle} ${to} ${y}`;
         const d = `M${a.x} ${joinTop}${curve(a.x, b.x, joinBottom)}h${b.width}` +
             `${curve(b.x + b.width, a.x + a.width, joinTop)}z`;
-        groups[index].prepend(svg('path', { class: 'join', d }));
+        const differs = !data.differentWork && Math.max(a.width, b.width) > 1.15 * Math.min(a.width, b.width) + 2;
+        groups[index].prepend(svg('path', { class: `join ${toneOf(differs ? a.width - b.width : 0)}`, d }));
     });
     const captions = sides.map(({ span, busy }, side) =>
         svg('text', { class: 'caption', x: 0, y: side ? bottom + 15 : 13 },

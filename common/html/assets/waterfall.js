@@ -15,7 +15,9 @@ function classCauses({ data, phase }, measure) {
         .map((entry) => ({ name: data.labels[entry.name], gap: gapOf(entry[measure]) / phase.steps, group }))
         .filter((cause) => cause.gap !== 0)
         .sort((x, y) => Math.abs(y.gap) - Math.abs(x.gap));
-    const rest = causes.length > MOST_CLASS_BARS + 1 ? causes.splice(MOST_CLASS_BARS) : [];
+    const visible = causes.filter((cause) => Math.abs(cause.gap) >= Math.abs(causes[0].gap) / 100).length;
+    const kept = Math.min(visible, MOST_CLASS_BARS);
+    const rest = causes.length > kept + 1 ? causes.splice(kept) : [];
     causes.sort((x, y) => y.gap - x.gap);
     if (rest.length) causes.push({ name: `${rest.length} other classes`, gap: sum(rest.map((c) => c.gap)), group });
     return causes;
@@ -37,14 +39,15 @@ function withRemainder(causes, whole) {
 function budgetCauses(view, budget) {
     const perStep = (/** @type {Sides | undefined} */ times) => (times ? gapOf(times) / budget.steps : 0);
     const classes = classCauses(view, 'compute');
-    const hint = 'Kernels on different streams run at once, so their times sum to more than the time that passes.';
+    const name = view.phase.sample && view.phase.sample.otherGpus ? 'overlap of GPUs and streams' : 'stream overlap';
+    const hint = 'Kernels that run at once sum to more than the time that passes.';
     const compute = classes.length
-        ? withRemainder(classes, { name: 'stream overlap', gap: perStep(budget.compute), group: 'compute', hint })
+        ? withRemainder(classes, { name, gap: perStep(budget.compute), group: 'compute', hint })
         : [{ name: 'compute', gap: perStep(budget.compute) }];
     const others = [
         { name: 'communication', times: budget.comm, hint: 'Communication counts where no compute runs.' },
         { name: 'memcpy and memset', times: budget.copy, hint: 'Copies count where nothing else runs.' },
-        { name: 'GPU idle', times: budget.idle, hint: 'Nothing runs on the GPU.' },
+        { name: 'idle', times: budget.idle, hint: 'Nothing of this step runs on the GPU.' },
     ].filter(({ times }) => times && (times[0] || times[1]));
     return [...compute, ...others.map((other) => ({ name: other.name, gap: perStep(other.times), hint: other.hint }))];
 }
@@ -65,18 +68,26 @@ function waterfallModel(view) {
 }
 
 /**
- * One unit and one precision for every figure. The levels are rounded, not the bars, so the printed figures add up.
+ * One unit and one precision for every figure, as whole ticks. So that the printed figures add up too, the bars that
+ * lose least by it are rounded the other way.
  * @param {number[]} levels
  */
 function waterfallRounding(levels) {
-    const unit = unitOf(largest(levels));
-    const range = largest(levels) - smallest(levels) || unit.size;
-    const decimals = Math.min(4, Math.max(1, 2 - Math.floor(Math.log10(range / unit.size))));
-    const scale = 10 ** decimals;
-    return {
-        ticks: levels.map((level) => Math.round((level / unit.size) * scale)),
-        say: (/** @type {number} */ ticks) => `${(Math.abs(ticks) / scale).toFixed(decimals)}\u00a0${unit.name}`,
-    };
+    const range = largest(levels) - smallest(levels) || 1;
+    const unit = unitOf(Math.max(range, largest(levels) / 1000));
+    const decimals = Math.min(3, Math.max(1, 3 - Math.floor(Math.log10(range / unit.size))));
+    const exact = levels.map((level) => (level / unit.size) * 10 ** decimals);
+    const ends = [Math.round(exact[exact.length - 1]), Math.round(exact[0])];
+    const changes = exact.slice(1).map((level, i) => level - exact[i]);
+    const bars = changes.map(Math.round);
+    const missing = gapOf(ends) - sum(bars);
+    for (let left = Math.min(Math.abs(missing), bars.length + 1); left > 0; left--) {
+        const errors = changes.map((change, i) => (change - bars[i]) * Math.sign(missing));
+        bars[errors.indexOf(largest(errors))] += Math.sign(missing);
+    }
+    const say = (/** @type {number} */ ticks) =>
+        `${(Math.abs(ticks) / 10 ** decimals).toFixed(decimals)}\u00a0${unit.name}`;
+    return { ends, bars, say };
 }
 
 /**
@@ -108,20 +119,20 @@ function drawWaterfall(view) {
     for (const cause of causes) levels.push(levels[levels.length - 1] + cause.gap);
     levels[causes.length] = ends[0];
     const axis = waterfallAxis(levels);
-    const { ticks, say } = waterfallRounding(levels);
+    const printed = waterfallRounding(levels);
 
     const totalRow = (/** @type {number} */ side, /** @type {number} */ level) =>
         html('tr', { class: 'total' },
             html('th', { scope: 'row' }, sayRun(view.data, side)),
-            html('td', { class: 'number' }, say(ticks[level])),
+            html('td', { class: 'number' }, printed.say(printed.ends[side])),
             waterfallTrack(axis.broken ? 'whole broken' : 'whole', 0, axis.at(levels[level])));
     const causeRows = causes.map((cause, i) => {
-        const change = ticks[i + 1] - ticks[i];
+        const change = printed.bars[i];
         const sign = change > 0 ? '+' : change < 0 ? '−' : '';
         return html('tr', cause.hint ? { title: cause.hint } : {},
             html('th', { scope: 'row' }, cause.group && html('span', { class: 'faint' }, `${cause.group} · `),
                 cause.name),
-            html('td', { class: `number ${toneOf(change)}` }, sign + say(change)),
+            html('td', { class: `number ${toneOf(change)}` }, sign + printed.say(change)),
             waterfallTrack(toneOf(cause.gap), axis.at(levels[i]), axis.at(levels[i + 1])));
     });
 
