@@ -4,7 +4,8 @@
 # make check           run the tests; TESTS=FILE... picks some, and KERNPIPE_CORPUS=FOLDER adds real traces
 # make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make check-zlib      the tests of compressed input, built without ISA-L
-# make lint            compiler warnings, banned calls, clang-format, clang-tidy, shellcheck and mandoc
+# make check-browser   the tests of the HTML report, in headless Chromium
+# make lint            compiler warnings, banned calls, clang-format, clang-tidy, shellcheck, mandoc, eslint and tsc
 # make format          format the C sources
 #
 # BUILD=FOLDER builds elsewhere, and ISAL=no uses zlib.
@@ -23,7 +24,7 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 # Libraries are detected while this file is read, so the other goals go to a second make that starts after `deps`.
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 PACKAGE_GROUPS := build $(if $(OTHER_GOALS),,test) $(if $(filter check%,$(OTHER_GOALS)),test) \
-	$(if $(filter lint% format,$(OTHER_GOALS)),test lint)
+	$(if $(filter lint% format,$(OTHER_GOALS)),test lint) $(if $(filter check-browser,$(OTHER_GOALS)),browser)
 
 .PHONY: $(MAKECMDGOALS) after-deps
 

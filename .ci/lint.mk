@@ -2,11 +2,13 @@
 
 C_FILES := $(wildcard tools/*.c common/*/*.[ch] tests/*/*.[ch])
 SHELL_FILES := .ci/run .ci/deps .ci/banned tests/run tests/demo $(wildcard tests/cli/*.bash tests/cli/*.bats)
+PAGE_SCRIPTS := $(wildcard common/html/assets/*.js)
 MAN_PAGES := $(wildcard man/*.[1-9])
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(wildcard tools/*.c) $(SOURCES))
-LINT_PARTS := lint-banned lint-format lint-shell lint-man lint-compile
+LINT_PARTS := lint-banned lint-format lint-shell lint-man lint-js lint-compile
 
-need = @command -v $(1) >/dev/null || { echo "$(1) is missing; run 'make deps lint' to install it" >&2; exit 1; }
+need = @command -v $(1) >/dev/null || \
+	{ echo "$(1) is missing; run 'make deps $(or $(2),lint)' to install it" >&2; exit 1; }
 
 .PHONY: lint $(LINT_PARTS) tidy format
 
@@ -28,6 +30,16 @@ lint-shell:
 lint-man:
 	$(call need,mandoc)
 	@$(if $(MAN_PAGES),cd man && mandoc -Tlint -Wwarning $(notdir $(MAN_PAGES)))
+
+# A Node.js that isn't Debian's own does not look where Debian keeps eslint's modules.
+ESLINT := NODE_PATH=/usr/share/nodejs:/usr/lib/nodejs ESLINT_USE_FLAT_CONFIG=false eslint --no-eslintrc --format unix
+
+lint-js:
+	$(call need,eslint)
+	$(call need,tsc)
+	@$(ESLINT) --config .ci/eslint.json --env node tests/browser
+	@$(ESLINT) --config .ci/eslint-page.json $(PAGE_SCRIPTS)
+	@tsc --allowJs --checkJs --noEmit --strict --target es2019 --typeRoots common/html/assets $(PAGE_SCRIPTS)
 
 lint-compile:
 	@$(MAKE) $(JOBS) all test-programs tidy BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror'

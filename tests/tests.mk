@@ -5,7 +5,7 @@ TESTS ?= $(wildcard tests/cli/*.bats tests/unit/test_*.c)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter %.c,$(TESTS)))
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-.PHONY: demo test-programs check check-sanitize check-zlib
+.PHONY: demo test-programs check check-sanitize check-zlib check-browser
 
 $(GENERATOR): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/gen/*.c)) $(LIBRARY)
 	$(link)
@@ -32,3 +32,7 @@ check-sanitize:
 
 check-zlib:
 	@$(MAKE) $(JOBS) check BUILD=$(BUILD)/zlib ISAL=no TESTS=tests/cli/gzip.bats
+
+check-browser: all $(GENERATOR)
+	$(call need,node,check-browser)
+	@node tests/browser/run.js $(BUILD)

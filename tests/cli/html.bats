@@ -1,0 +1,57 @@
+#!/usr/bin/env bats
+# The HTML report as a file. tests/browser has what needs a browser.
+# shellcheck disable=SC2016 # jq programs have variables of their own
+
+load common
+
+data_of() {
+    sed -n 's|^<script type="application/json" id="data">\(.*\)</script>$|\1|p' "$1"
+}
+
+@test "the page is whole, loads nothing and is the same each time" {
+    generate_pair
+    trace-compare -f html a.json b.json >page
+    trace-compare -f html a.json b.json | cmp - page
+    has page '^</html>$'
+    has page "Content-Security-Policy.*default-src 'none'"
+    lacks page 'unsafe-|\{\{[a-z-]+\}\}| src=|<link|@import|url\('
+}
+
+@test "the page's rows, classes and step time add up to the total" {
+    generate_pair --model moe --outside 5
+    trace-compare -f ndjson a.json b.json >records
+    total=$(query 'map(select(.type == "diff" and .by == "total"))[0]' <records)
+    trace-report -f html records >page
+    data_of page | holds 'def ns: [.a_us, .b_us] | map(. * 1000 | round); def both: transpose | map(add);
+        .[0].phases[0] | .steps == $total.steps and .budget.span == ($total.step_time | ns)
+        and ([.rows[].time] | both) == ($total | ns) and ([.classes[].all] | both) == ($total | ns)' \
+        --argjson total "$total"
+}
+
+@test "more steps do not make a larger page" {
+    generate_pair --steps 3
+    trace-compare -f html a.json b.json >few
+    generate_pair --steps 100
+    trace-compare -f html a.json b.json >many
+    (($(wc -c <many) < $(wc -c <few) + 5000))
+}
+
+@test "no name becomes markup" {
+    named '</script><script>alert(1)</script>' '<!--' | jq -c '{type: "pair", a: ., b: .}' | op-diff --by name |
+        trace-report -f html >page
+    has page '&lt;script&gt;alert\(1\)'
+    lacks page '<script>alert|<!--'
+    data_of page | holds '.[0].labels | index("<!--") != null'
+}
+
+@test "the page stays under 5 MB when every list overflows, and keeps its warnings" {
+    jq -nc '("<" * 200) as $long | (range(48000) | {name: "\(.)\($long)", ts_us: (. * 1e9), dur_us: 1e7} as $kernel |
+        {type: "pair", step: (. % 10), phase: "p\(. % 10)", pass: (. / 4000 | floor), layer: (. / 10 % 400 | floor),
+         role: "r\(.)", a: $kernel, b: $kernel}),
+        {type: "warning", code: "LAST_WORD", severity: "warning", message: ($long * 500)}' |
+        op-diff --by name | trace-report -f html --all >page
+    (($(wc -c <page) < 5000000))
+    has page 'LAST_WORD'
+    has page 'bytes cut'
+    data_of page | holds '.[0] | .phasesCut and .namesCut and (.phases[0] | .rowsCut and .cellsCut and .sample.cut)'
+}
