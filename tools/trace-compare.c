@@ -1,7 +1,8 @@
 #include "compare/compare.h"
 #include "diff/stage.h"
 
-static struct compare_options compare = {.align = ALIGN_OPTIONS_DEFAULT, .fail_slower = -1};
+static struct compare_options compare = {
+    .extract = {.rank = NO_INDEX, .one_each = true}, .align = ALIGN_OPTIONS_DEFAULT, .fail_slower = -1};
 static const char *baseline;
 
 static const struct option_spec options[] = {

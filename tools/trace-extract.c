@@ -1,7 +1,7 @@
 #include "record/writer.h"
 #include "trace/extract.h"
 
-static struct extract_options extract;
+static struct extract_options extract = EXTRACT_OPTIONS_DEFAULT;
 
 static const struct option_spec options[] = {
     EXTRACT_OPTIONS(extract),
@@ -10,7 +10,7 @@ static const struct option_spec options[] = {
 };
 
 static const struct program program = {
-    "trace-extract", "[FILE]...", "Read profiler files and write their steps and GPU events as records.",
+    "trace-extract", "[FILE|FOLDER|URL]...", "Read profiler files and write their steps and GPU events as records.",
     "trace-extract run.json.gz | jq -r 'select(.type == \"kernel\") | .short'", options};
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 #include "trace/importer.h"
 
+#include "trace/ranks.h"
 #include "trace/resolve.h"
 
 #include <inttypes.h>
@@ -79,6 +80,8 @@ bool import_run(struct import *import)
 {
     struct capture *capture = import->capture;
     bool read = read_capture(import);
+    if (read && import->rank)
+        capture_keep_rank(capture, *import->rank);
     if (read && !error_is_set(&capture->limit))
         capture_resolve(capture);
     if (error_is_set(&capture->limit))

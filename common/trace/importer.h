@@ -10,6 +10,7 @@ struct import {
     struct capture *capture; /* to fill */
     const char *name;        /* for messages */
     const char *path;        /* of the same bytes on disk, or NULL */
+    const int32_t *rank;     /* if set, the one rank to keep of several */
     bool stacks;             /* keep every Python frame */
     bool salvage;            /* keep what is whole in a damaged file */
     bool head_only;          /* stop once the facts of the `trace` record are known */

@@ -2,6 +2,9 @@
 
 #include "base/buf.h"
 #include "base/pool.h"
+#include "io/folder.h"
+#include "io/url.h"
+#include "trace/ranks.h"
 #include "json/string.h"
 
 /* The last `parts` parts of the path, without the endings that only say what kind of file it is. */
@@ -32,38 +35,84 @@ static struct text default_label(const input_list *inputs, size_t index)
     return stem_of(source, 1);
 }
 
-static void assign_labels(input_list *inputs, struct strings labels)
+static void assign_labels(input_list *inputs)
 {
     struct pool taken = {0};
     struct buf label = {0};
     for (size_t i = 0; i < inputs->count; i++) {
+        struct trace_input *input = &inputs->items[i];
         buf_reset(&label);
-        json_add_valid_utf8(&label, i < labels.count ? text_of(labels.items[i]) : default_label(inputs, i));
+        json_add_valid_utf8(&label, input->label ? text_of(input->label) : default_label(inputs, i));
         size_t stem = label.len;
         for (int copy = 2; pool_find(&taken, buf_text(&label)); copy++) {
             label.len = stem;
             buf_printf(&label, "#%d", copy);
         }
         pool_intern(&taken, buf_text(&label));
-        inputs->items[i].label = mem_strdup(buf_string(&label));
+        free(input->label);
+        input->label = mem_strdup(buf_string(&label));
     }
     buf_release(&label);
     pool_release(&taken);
 }
 
-bool inputs_collect(input_list *inputs, struct strings operands, struct strings labels, struct error *error)
+static void add_input(input_list *inputs, const char *path, const char *operand, const char *label)
 {
+    struct buf source = {0};
+    if (url_is_url(path))
+        url_add_public(&source, path);
+    else
+        buf_puts(&source, path);
+    VEC_PUSH(inputs, (struct trace_input){mem_strdup(path), mem_strdup(buf_string(&source)),
+                                          label ? mem_strdup(label) : NULL, operand, path != operand});
+    buf_release(&source);
+}
+
+/* Profilers leave logs and side tables beside their traces. */
+static bool looks_like_trace(const char *path)
+{
+    static const char *const side_tables[] = {"stats", "_sum", "agent_info", "api_trace", "memory_copy_trace"};
+    struct text stem = stem_of(path, 1);
+    for (size_t i = 0; text_find(text_of(path), ".csv") && i < COUNT_OF(side_tables); i++)
+        if (text_find(stem, side_tables[i]))
+            return false;
+    return stem.ptr[stem.len] != '\0';
+}
+
+static bool add_folder(input_list *inputs, const char *folder, const char *label, int32_t rank, struct error *error)
+{
+    path_list paths = {0};
+    size_t before = inputs->count;
+    bool listed = folder_list(folder, &paths, error);
+    for (int any_rank = rank == NO_INDEX; any_rank <= 1 && inputs->count == before; any_rank++)
+        for (size_t i = 0; i < paths.count; i++)
+            if (looks_like_trace(paths.items[i]) && (any_rank || rank_in_name(paths.items[i]) == rank))
+                add_input(inputs, paths.items[i], folder, label);
+    path_list_release(&paths);
+    return listed &&
+           (inputs->count > before ||
+            error_set(error, "%s: the folder holds no .json, .csv, .sqlite or .db trace; name the files instead",
+                      folder));
+}
+
+bool inputs_collect(input_list *inputs, struct strings operands, struct strings labels, int32_t rank,
+                    struct error *error)
+{
+    size_t count = MAX(operands.count, (size_t)1);
     size_t from_stdin = 0;
-    for (size_t i = 0; i < MAX(operands.count, (size_t)1); i++) {
-        const char *path = operands.count ? operands.items[i] : "-";
-        from_stdin += strcmp(path, "-") == 0;
-        VEC_PUSH(inputs, (struct trace_input){mem_strdup(path), mem_strdup(path)});
-    }
-    if (from_stdin > 1)
-        return error_set(error, "standard input can be read only once; name a file for the other trace");
-    if (labels.count > inputs->count)
+    if (labels.count > count)
         return error_set(error, "there are more --as labels than traces; give at most one for each");
-    assign_labels(inputs, labels);
+    for (size_t i = 0; i < count; i++) {
+        const char *operand = operands.count ? operands.items[i] : "-";
+        const char *label = i < labels.count ? labels.items[i] : NULL;
+        if (strcmp(operand, "-") == 0 && from_stdin++)
+            return error_set(error, "standard input can be read only once; name a file for the other trace");
+        if (!folder_exists(operand))
+            add_input(inputs, operand, operand, label);
+        else if (!add_folder(inputs, operand, label, rank, error))
+            return false;
+    }
+    assign_labels(inputs);
     return true;
 }
 

@@ -10,12 +10,18 @@ struct trace_input {
     char *path;
     char *source; /* as records and messages show it */
     char *label;
+    const char *operand; /* that it came from, borrowed */
+    bool in_folder;
 };
 
 typedef VEC(struct trace_input) input_list;
 
-/* No operands is standard input. `labels` go to the first inputs, in order. */
-bool inputs_collect(input_list *inputs, struct strings operands, struct strings labels, struct error *error);
+/*
+ * No operands is standard input, and a folder stands for the traces in it. Of those, only the ones whose names show
+ * `rank` are taken, if there are any. `labels` go to the first operands, in order.
+ */
+bool inputs_collect(input_list *inputs, struct strings operands, struct strings labels, int32_t rank,
+                    struct error *error);
 void inputs_release(input_list *inputs);
 
 #endif
