@@ -5,7 +5,8 @@
 # make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make check-zlib      the tests of compressed input, built without ISA-L
 # make check-browser   the tests of the HTML report, in headless Chromium
-# make lint            compiler warnings, banned calls, clang-format, clang-tidy, shellcheck, mandoc, eslint and tsc
+# make check-fuzz      a short, seeded pass of the fuzzers; `make fuzz` runs each for FUZZ_SECONDS (600)
+# make lint            compiler warnings, banned calls, clang-format, clang-tidy, shellcheck, mandoc, flake8, eslint, tsc
 # make format          format the C sources
 #
 # BUILD=FOLDER builds elsewhere, and ISAL=no uses zlib.
@@ -24,7 +25,8 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 # Libraries are detected while this file is read, so the other goals go to a second make that starts after `deps`.
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 PACKAGE_GROUPS := build $(if $(OTHER_GOALS),,test) $(if $(filter check%,$(OTHER_GOALS)),test) \
-	$(if $(filter lint% format,$(OTHER_GOALS)),test lint) $(if $(filter check-browser,$(OTHER_GOALS)),browser)
+	$(if $(filter lint% format,$(OTHER_GOALS)),test lint) $(if $(filter check-browser,$(OTHER_GOALS)),browser) \
+	$(if $(filter fuzz check-fuzz,$(OTHER_GOALS)),test fuzz)
 
 .PHONY: $(MAKECMDGOALS) after-deps
 
@@ -57,8 +59,9 @@ MISSING += $(call lacks,zlib.h,zlib)
 LIBS += -lz
 endif
 MISSING += $(call lacks,ini.h,inih)
+MISSING += $(call lacks,curl/curl.h,libcurl)
 MISSING := $(or $(call lacks,stdio.h,a C compiler),$(strip $(MISSING)))
-LIBS += -linih -lm
+LIBS += -linih -ldl -lm
 
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Icommon $(FEATURES)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
@@ -109,7 +112,7 @@ $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
 clean:
 	rm -rf $(BUILD)
 
-include common/embed.mk tests/tests.mk .ci/lint.mk
+include common/embed.mk tests/tests.mk tests/fuzz/fuzz.mk .ci/lint.mk
 $(EMBED_FOLDERS:%=$(BUILD)/embed/%.o): $(BUILD)/settings/ALL_FLAGS
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

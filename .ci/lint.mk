@@ -1,11 +1,11 @@
 # Static checks. Each part is also a goal of its own.
 
 C_FILES := $(wildcard tools/*.c common/*/*.[ch] tests/*/*.[ch])
-SHELL_FILES := .ci/run .ci/deps .ci/banned tests/run tests/demo $(wildcard tests/cli/*.bash tests/cli/*.bats)
+SHELL_FILES := .ci/run .ci/deps .ci/banned tests/run tests/demo tests/fuzz/run $(wildcard tests/cli/*.bash tests/cli/*.bats)
 PAGE_SCRIPTS := $(wildcard common/html/assets/*.js)
 MAN_PAGES := $(wildcard man/*.[1-9])
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(wildcard tools/*.c) $(SOURCES))
-LINT_PARTS := lint-banned lint-format lint-shell lint-man lint-js lint-compile
+LINT_PARTS := lint-banned lint-format lint-shell lint-man lint-js lint-python lint-compile
 
 need = @command -v $(1) >/dev/null || \
 	{ echo "$(1) is missing; run 'make deps $(or $(2),lint)' to install it" >&2; exit 1; }
@@ -26,6 +26,10 @@ lint-format:
 lint-shell:
 	$(call need,shellcheck)
 	@shellcheck $(SHELL_FILES)
+
+lint-python:
+	$(call need,flake8)
+	@flake8 --max-line-length=120 $(wildcard tests/*/*.py common/*/*/*.py)
 
 lint-man:
 	$(call need,mandoc)

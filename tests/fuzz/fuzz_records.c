@@ -1,0 +1,37 @@
+/* The NDJSON reader, and every stage and report behind it. */
+#include "fuzz.h"
+
+#include "advise/stage.h"
+#include "align/stage.h"
+#include "classify/stage.h"
+#include "diff/stage.h"
+#include "fusion/stage.h"
+#include "record/reader.h"
+#include "report/stage.h"
+#include "same/stage.h"
+#include "stat/stage.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const char *const formats[] = {"text", "markdown", "csv", "html"};
+    struct text input = fuzz_text(data, size);
+    struct pipeline pipeline = {0};
+    if (!text_find(input, "\"pair\"") && text_find(input, "\"kernel\"")) {
+        classify_stage_add(&pipeline, &(struct classify_options){0});
+        align_stage_add(&pipeline, &(struct align_options)ALIGN_OPTIONS_DEFAULT);
+    }
+    if (text_find(input, "\"pair\"") || text_find(input, "\"kernel\"")) {
+        diff_stage_add(&pipeline, (struct strings){(const char *[]){"class", "step,name"}, 2});
+        fusion_stage_add(&pipeline);
+        same_stage_add(&pipeline, true);
+        stat_stage_add(&pipeline, STAT_DEFAULT_TOP);
+    }
+    if (pipeline.first || text_find(input, "\"idle\""))
+        advise_stage_add(&pipeline);
+    checker_add(&pipeline);
+    report_stage_add(&pipeline,
+                     &(struct report_options){.format = formats[size % 4], .path = "/dev/null", .all = size & 4});
+    reader_read(&pipeline, stream_of_memory(input, SIZE_MAX), "input", RECORD_KERNEL);
+    pipeline_end(&pipeline);
+    return 0;
+}
