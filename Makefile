@@ -59,9 +59,10 @@ MISSING += $(call lacks,zlib.h,zlib)
 LIBS += -lz
 endif
 MISSING += $(call lacks,ini.h,inih)
+MISSING += $(call lacks,sqlite3.h,SQLite)
 MISSING += $(call lacks,curl/curl.h,libcurl)
 MISSING := $(or $(call lacks,stdio.h,a C compiler),$(strip $(MISSING)))
-LIBS += -linih -ldl -lm
+LIBS += -lsqlite3 -linih -ldl -lm
 
 LANGUAGE = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread -Icommon $(FEATURES)
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)

@@ -41,9 +41,19 @@ uint32_t capture_intern(struct capture *capture, struct text text)
     return 0;
 }
 
+static uint64_t key_of_process(int32_t rank, uint64_t process)
+{
+    return hash_mix(hash_mix(0, (uint32_t)rank), process);
+}
+
+uint32_t capture_process(struct capture *capture, int32_t rank, uint64_t process)
+{
+    return map_number(&capture->process_numbers, key_of_process(rank, process)) + 1;
+}
+
 uint32_t capture_thread(struct capture *capture, int32_t rank, uint64_t process, uint64_t thread)
 {
-    uint64_t process_key = hash_mix(hash_mix(0, (uint32_t)rank), process);
+    uint64_t process_key = key_of_process(rank, process);
     uint32_t number = map_number(&capture->thread_numbers, hash_mix(process_key, thread));
     if (number == capture->threads.count)
         VEC_PUSH(&capture->threads, (struct host_thread){rank, map_number(&capture->process_numbers, process_key)});

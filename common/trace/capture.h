@@ -26,7 +26,9 @@ struct gpu_event {
     int64_t stream, correlation;
     uint32_t name, grid, block;
     int32_t gpu, rank;
-    uint8_t kind; /* SYM_KERNEL, SYM_MEMCPY or SYM_MEMSET */
+    uint32_t process; /* from capture_process(), if the file says who launched it */
+    uint8_t kind;     /* SYM_KERNEL, SYM_MEMCPY or SYM_MEMSET */
+    bool in_graph;    /* the file says so, whatever it has of the launch */
     /* The rest is not the importer's to set. */
     uint8_t fault;  /* a symbol constant */
     uint8_t wait;   /* enum wait_kind */
@@ -88,6 +90,7 @@ struct device_facts {
 /* What was wrong with the file or its recording. Each count comes with the first case, for the warning. */
 struct capture_flaws {
     size_t repairs, lost_events, untimed, suspects, lost_graphs, scrambled_graphs;
+    size_t whole_graphs; /* launches that were timed as one event */
     uint64_t first_repair, first_lost_event;
     size_t first_suspect, first_lost_graph, expected_events;
     struct error cut; /* why a salvaged file ends early */
@@ -103,6 +106,7 @@ struct capture {
     int64_t origin;    /* on the file's clock */
     uint32_t runtime_version, driver_version;
     VEC(struct device_facts) devices;
+    const char *how_to_record_work, *how_to_mark_steps; /* for warnings; NULL gives the advice for PyTorch */
 
     struct pool strings;
     VEC(struct gpu_event) events;
@@ -130,6 +134,8 @@ static inline struct text capture_text(const struct capture *capture, uint32_t i
 
 /* Numbers a host thread. `process` and `thread` are any values that tell them apart. */
 uint32_t capture_thread(struct capture *capture, int32_t rank, uint64_t process, uint64_t thread);
+/* For `gpu_event.process`: the `process` of its threads + 1. */
+uint32_t capture_process(struct capture *capture, int32_t rank, uint64_t process);
 
 /* An event with every value unknown. */
 struct gpu_event capture_blank_event(symbol kind);
@@ -148,7 +154,7 @@ static inline uint64_t event_device(const struct gpu_event *event)
 
 static inline uint64_t event_stream(const struct gpu_event *event)
 {
-    return hash_mix(hash_mix(0, event_device(event)), (uint64_t)event->stream);
+    return hash_mix(hash_mix(event->process, event_device(event)), (uint64_t)event->stream);
 }
 
 /* Needs a known start. */

@@ -6,14 +6,15 @@ enum { MOST_RIVALS = 4096 };
 struct joiner {
     struct capture *capture;
     const struct host_event *calls;
-    struct map latest; /* (rank, correlation) -> call + 1 */
+    bool by_process;   /* the events name their processes, so there is no need to guess */
+    struct map latest; /* (rank or process, correlation) -> call + 1 */
     int32_t *earlier;  /* by call: the one before it with the same key */
     struct map votes;  /* (device, process) -> events that only that process can have launched */
 };
 
-static uint64_t join_key(int32_t rank, int64_t correlation)
+static uint64_t join_key(int32_t owner, int64_t correlation)
 {
-    return rank == NO_INDEX ? (uint64_t)correlation : hash_mix(hash_mix(0, (uint32_t)rank), (uint64_t)correlation);
+    return owner == NO_INDEX ? (uint64_t)correlation : hash_mix(hash_mix(0, (uint32_t)owner), (uint64_t)correlation);
 }
 
 static const struct host_thread *thread_of(const struct joiner *self, int32_t call)
@@ -46,14 +47,25 @@ static int32_t choose_among_rivals(const struct joiner *self, const struct gpu_e
     return best;
 }
 
+static bool events_name_processes(const struct capture *capture)
+{
+    for (size_t i = 0; i < capture->events.count; i++)
+        if (capture->events.items[i].process)
+            return true;
+    return false;
+}
+
 static void join_calls(struct capture *capture)
 {
     const host_list *calls = &capture->host[HOST_CALL];
-    struct joiner self = {capture, calls->items, .earlier = mem_alloc(calls->count, sizeof *self.earlier)};
+    struct joiner self = {capture, calls->items, events_name_processes(capture),
+                          .earlier = mem_alloc(calls->count, sizeof *self.earlier)};
     for (int32_t call = 0; (size_t)call < calls->count; call++) {
         if (calls->items[call].correlation <= 0)
             continue;
-        uint32_t *latest = map_at(&self.latest, join_key(thread_of(&self, call)->rank, calls->items[call].correlation));
+        const struct host_thread *thread = thread_of(&self, call);
+        int32_t owner = self.by_process ? (int32_t)thread->process : thread->rank;
+        uint32_t *latest = map_at(&self.latest, join_key(owner, calls->items[call].correlation));
         self.earlier[call] = (int32_t)*latest - 1;
         *latest = (uint32_t)call + 1;
     }
@@ -61,7 +73,8 @@ static void join_calls(struct capture *capture)
         struct gpu_event *event = &capture->events.items[i];
         if (event->correlation == NO_INDEX)
             continue;
-        uint32_t found = map_get(&self.latest, join_key(event->rank, event->correlation));
+        int32_t owner = self.by_process ? (int32_t)event->process - 1 : event->rank;
+        uint32_t found = map_get(&self.latest, join_key(owner, event->correlation));
         event->call = (int32_t)(found ? found : map_get(&self.latest, join_key(NO_INDEX, event->correlation))) - 1;
         if (event->call != NO_INDEX && self.earlier[event->call] == NO_INDEX && capture->process_numbers.count > 1)
             ++*map_at(&self.votes, vote_key(&self, event, event->call));
@@ -101,8 +114,28 @@ static void group_graphs(struct capture *capture)
     free(verdicts);
 }
 
+/* The nodes of one launch share its correlation, even if the call came before recording began. */
+static void group_unlaunched_graphs(struct capture *capture)
+{
+    struct map graphs = {0}; /* (process, correlation) -> graph + 1 */
+    for (size_t i = 0; i < capture->events.count; i++) {
+        struct gpu_event *event = &capture->events.items[i];
+        if (!event->in_graph || event->graph != NO_INDEX || event->correlation == NO_INDEX)
+            continue;
+        uint32_t *graph = map_at(&graphs, join_key((int32_t)event->process, event->correlation));
+        if (!*graph) {
+            VEC_PUSH(&capture->graphs, (struct graph_launch){event->call, NO_INDEX});
+            *graph = (uint32_t)capture->graphs.count;
+        }
+        event->graph = (int32_t)*graph - 1;
+        capture->graphs.items[event->graph].events++;
+    }
+    map_release(&graphs);
+}
+
 void resolve_launches(struct capture *capture)
 {
     join_calls(capture);
     group_graphs(capture);
+    group_unlaunched_graphs(capture);
 }

@@ -85,3 +85,35 @@ enum marker_kind marker_parse(struct text name, struct batch *batch)
         *batch = found;
     return kind;
 }
+
+/* Moves past the first of `words` that starts the text, in any letter case, and past the separators after it. */
+static bool take_word(struct text *text, const char *const *words)
+{
+    for (; *words; words++) {
+        size_t len = strlen(*words);
+        if (text->len < len || !text_is_nocase((struct text){text->ptr, len}, *words))
+            continue;
+        while (len < text->len && text->ptr[len] && strchr(" _-#:=", text->ptr[len]))
+            len++;
+        *text = text_from(*text, len);
+        return true;
+    }
+    return false;
+}
+
+/* Not "optimizer step 3", which is part of a step, nor "batch 32", which may be a size. */
+enum marker_kind marker_parse_iteration(struct text name, struct batch *batch)
+{
+    static const char *const kinds[] = {"training", "train", "global", "eval", "inference", "prefill", "decode", NULL};
+    static const char *const nouns[] = {"step", "iteration", "iter", NULL};
+    struct text rest = name;
+    take_word(&rest, kinds);
+    if (!take_word(&rest, nouns) || rest.len == 0)
+        return MARKER_NONE;
+    for (size_t i = 0; i < rest.len; i++)
+        if (!is_digit(rest.ptr[i]))
+            return MARKER_NONE;
+    if (batch)
+        *batch = (struct batch){phase_of(name), NO_INDEX, NO_INDEX, NO_INDEX};
+    return MARKER_PROFILER;
+}

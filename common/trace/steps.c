@@ -35,7 +35,10 @@ static struct marker *sorted_markers(const struct capture *capture)
         const struct host_event *event = &list->items[i];
         markers[i].step = (struct capture_step){event->start, event->end, .name = event->name, .thread = event->thread,
                                                 .number = NO_INDEX};
-        markers[i].kind = marker_parse(capture_text(capture, event->name), &markers[i].step.batch);
+        struct text name = capture_text(capture, event->name);
+        markers[i].kind = marker_parse(name, &markers[i].step.batch);
+        if (markers[i].kind == MARKER_NONE)
+            markers[i].kind = marker_parse_iteration(name, &markers[i].step.batch);
         markers[i].process = capture->threads.items[event->thread].process;
         markers[i].order = event->order;
     }

@@ -30,10 +30,25 @@ static const struct warning lost_graph_kernels = {
 static const struct warning suspect_duration = {
     "SUSPECT_DURATION", SEVERITY_WARNING, "its time is counted up to the next kernel's start; record again to be sure"};
 
+static const struct warning graph_level_trace = {"GRAPH_LEVEL_TRACE", SEVERITY_WARNING,
+                                                 "record again with 'nsys profile --cuda-graph-trace=node'"};
+
+/* What to do depends on the profiler. */
+static struct warning advised(struct warning warning, const char *suggestion)
+{
+    warning.suggestion = suggestion ? suggestion : warning.suggestion;
+    return warning;
+}
+
 static void warn_of_recording(struct stage *source, const struct capture *capture, int32_t trace)
 {
     const struct capture_flaws *flaws = &capture->flaws;
     struct buf detail = {0};
+    if (flaws->whole_graphs)
+        stage_warn(source, &graph_level_trace, trace,
+                   "the kernels inside %zu graph launch%s were not recorded; each launch counts as one kernel, "
+                   "so step times hold but figures by kernel, class and layer don't",
+                   flaws->whole_graphs, flaws->whole_graphs == 1 ? "" : "es");
     if (flaws->scrambled_graphs)
         stage_warn(source, &scrambled_graph, trace,
                    "in %zu of %zu graph launches, names are attached to the wrong timings", flaws->scrambled_graphs,
@@ -83,7 +98,8 @@ static void warn_of_steps(struct stage *source, const struct capture *capture, i
         has_phase |= event->step != NO_INDEX && capture->steps.items[event->step].batch.phase;
     }
     if (outside.count == outside.of_count) {
-        stage_warn(source, &no_phases, trace, "no step is marked, so steps are inferred from repetition");
+        struct warning unmarked = advised(no_phases, capture->how_to_mark_steps);
+        stage_warn(source, &unmarked, trace, "no step is marked, so steps are inferred from repetition");
         return;
     }
     if (!has_phase)
@@ -95,7 +111,8 @@ void emit_warnings(struct stage *source, const struct capture *capture, int32_t 
 {
     warn_of_file(source, &capture->flaws, trace);
     if (capture->events.count == 0) {
-        stage_warn(source, &no_gpu_work, trace, "the trace has no kernels, copies or memsets");
+        struct warning no_work = advised(no_gpu_work, capture->how_to_record_work);
+        stage_warn(source, &no_work, trace, "the trace has no kernels, copies or memsets");
         return;
     }
     warn_of_recording(source, capture, trace);
