@@ -58,6 +58,8 @@ else
 MISSING += $(call lacks,zlib.h,zlib)
 LIBS += -lz
 endif
+MISSING += $(call lacks,zstd.h,zstd)
+LIBS += -lzstd
 MISSING += $(call lacks,ini.h,inih)
 MISSING += $(call lacks,sqlite3.h,SQLite)
 MISSING += $(call lacks,curl/curl.h,libcurl)

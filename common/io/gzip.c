@@ -85,6 +85,7 @@ struct gunzip {
     struct flow flow;
     enum outcome outcome;
     bool started, failed;
+    size_t barren; /* bytes read since any were made */
     inflater state;
     unsigned char packed[PACKED_BYTES];
 };
@@ -93,8 +94,14 @@ static bool refill(struct gunzip *self, struct error *error)
 {
     if (self->flow.in < self->flow.in_end)
         return true;
+    if (self->barren > STREAM_BARREN_LIMIT) {
+        self->failed = true;
+        return error_set(error, "the gzip data holds nothing for more than the limit of %d MiB",
+                         STREAM_BARREN_LIMIT_MIB);
+    }
     ssize_t got = self->inner->read(self->inner, (char *)self->packed, sizeof self->packed, error);
     self->failed |= got < 0;
+    self->barren += (size_t)MAX(got, 0);
     self->flow.in = self->packed;
     self->flow.in_end = self->packed + MAX(got, 0);
     return got > 0;
@@ -145,6 +152,7 @@ static ssize_t gunzip_read(struct stream *stream, char *bytes, size_t room, stru
 {
     struct gunzip *self = (struct gunzip *)stream;
     unsigned char *start = (unsigned char *)bytes;
+    self->barren = 0;
     self->flow.out = start;
     self->flow.out_end = start + MIN(room, (size_t)INT32_MAX);
     while (!self->failed) {

@@ -58,6 +58,20 @@ static bool read_magic(struct stream *stream, char *magic, size_t *len, struct e
     return true;
 }
 
+/* A frame of data, or a skippable one such as pzstd writes first. */
+static bool is_zstd(struct text magic)
+{
+    return text_is(magic, "\x28\xb5\x2f\xfd") ||
+           (text_is(text_from(magic, 1), "\x2a\x4d\x18") && (magic.ptr[0] & 0xf0) == 0x50);
+}
+
+/* Without a byte-order mark, UTF-16 shows in two ASCII characters, whose high bytes are at `high` and `high` + 2. */
+static bool is_bare_utf16(struct text magic, size_t high)
+{
+    return magic.len == MAGIC_BYTES && !magic.ptr[high] && !magic.ptr[high + 2] &&
+           (unsigned char)magic.ptr[1 - high] >= '\t' && (unsigned char)magic.ptr[3 - high] >= '\t';
+}
+
 struct stream *stream_decoded(struct stream *raw, struct error *error)
 {
     struct stream *stream = raw;
@@ -68,6 +82,12 @@ struct stream *stream_decoded(struct stream *raw, struct error *error)
             break;
         if (text_starts(magic, "\x1f\x8b"))
             stream = stream_gunzip(stream_prefixed(magic, stream));
+        else if (is_zstd(magic))
+            stream = stream_unzstd(stream_prefixed(magic, stream));
+        else if (text_starts(magic, "\xff\xfe") || is_bare_utf16(magic, 1))
+            stream = stream_from_utf16(stream_prefixed(magic, stream), false);
+        else if (text_starts(magic, "\xfe\xff") || is_bare_utf16(magic, 0))
+            stream = stream_from_utf16(stream_prefixed(magic, stream), true);
         else
             return stream_prefixed(text_from(magic, text_starts(magic, "\xef\xbb\xbf") ? 3 : 0), stream);
     }

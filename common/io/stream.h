@@ -7,6 +7,9 @@
 
 #include <sys/types.h>
 
+/* No real input has this many bytes in a row that yield nothing, while a decompression bomb has no end of them. */
+enum { STREAM_BARREN_LIMIT_MIB = 64, STREAM_BARREN_LIMIT = STREAM_BARREN_LIMIT_MIB << 20 };
+
 struct stream {
     /*
      * Reads at least one byte, waiting if need be. Returns 0 at the end, and -1 after storing just the cause in
@@ -19,6 +22,8 @@ struct stream {
 
 /* Each takes over `inner`. */
 struct stream *stream_gunzip(struct stream *inner);
+struct stream *stream_unzstd(struct stream *inner);
+struct stream *stream_from_utf16(struct stream *inner, bool big_endian);
 /* Gives a copy of `bytes` first: what was read from `inner` to learn its kind. */
 struct stream *stream_prefixed(struct text bytes, struct stream *inner);
 

@@ -23,7 +23,7 @@ void window_release(struct window *window)
 bool window_more(struct window *window)
 {
     size_t kept = (size_t)(window->end - window->at);
-    window->overflowed |= kept > WINDOW_LIMIT;
+    window->overflowed |= kept > WINDOW_LIMIT || window_is_barren(window);
     if (window->ended || window->overflowed)
         return false;
     memmove(window->bytes, window->at, kept);
@@ -43,6 +43,7 @@ bool window_more(struct window *window)
     window->at = window->bytes;
     window->end = window->bytes + len;
     window->end_offset += len - kept;
+    window->barren_bytes += len - kept;
     return len > kept;
 }
 

@@ -16,8 +16,10 @@ struct window {
     char *bytes;
     size_t capacity;
     uint64_t end_offset;
+    size_t barren_bytes; /* read since window_note_content() */
+    bool needs_content;  /* set by a parser that calls it: the window then stops after STREAM_BARREN_LIMIT such bytes */
     bool ended;
-    bool overflowed;    /* an item is longer than WINDOW_LIMIT */
+    bool overflowed;    /* a limit is passed: an item is longer than WINDOW_LIMIT, unless window_is_barren() */
     struct error error; /* why the stream ended early: just the cause */
 };
 
@@ -31,6 +33,17 @@ bool window_more(struct window *window);
 struct text window_peek(struct window *window, size_t count);
 /* Takes the next line without its line end. It is valid until the window next moves. False when none is left. */
 bool window_line(struct window *window, struct text *line);
+
+/* Says that the parser has found an event, row or record, so the input is not just filler. */
+static inline void window_note_content(struct window *window)
+{
+    window->barren_bytes = 0;
+}
+
+static inline bool window_is_barren(const struct window *window)
+{
+    return window->needs_content && window->barren_bytes > STREAM_BARREN_LIMIT;
+}
 
 /* Counted in the decoded stream. */
 static inline uint64_t window_offset(const struct window *window)

@@ -164,12 +164,19 @@ void reader_read(struct pipeline *pipeline, struct stream *stream, const char *n
         reader.wanted_in_pairs |= stage->rewrites_pairs ? ALL_FIELDS : 0;
     }
     window_init(&reader.window, stream);
+    reader.window.needs_content = true;
     for (struct text line; !pipeline_failed(pipeline) && window_line(&reader.window, &line);) {
         uint64_t number = ++reader.line_number;
         line = text_trim(text_from(line, text_starts(line, "\xef\xbb\xbf") ? 3 : 0)); /* `cat` leaves BOMs anywhere */
-        if (line.len && !take_line(&reader, line))
+        if (!line.len)
+            continue;
+        window_note_content(&reader.window);
+        if (!take_line(&reader, line))
             error_set(&pipeline->error, "%s:%" PRIu64 ": %s", name, number, reader.cause.message);
     }
+    if (window_is_barren(&reader.window))
+        error_set(&pipeline->error, "%s:%" PRIu64 ": blank lines pass the limit of %d MiB; give it one record a line",
+                  name, reader.line_number + 1, STREAM_BARREN_LIMIT_MIB);
     if (reader.window.overflowed)
         error_set(&pipeline->error, "%s:%" PRIu64 ": a line is longer than %d MiB; give it one record a line", name,
                   reader.line_number + 1, WINDOW_LIMIT_MIB);
