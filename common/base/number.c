@@ -133,8 +133,9 @@ bool number_parse_real(struct text text, double *value)
 
 void number_format_fixed(struct buf *buf, int64_t value, int decimals)
 {
-    char digits[64];
-    char *end = digits + 32;
+    enum { ROOM = 24 }; /* a sign, a zero, a point and nineteen digits */
+    char digits[2 * ROOM] = {0};
+    char *end = digits + ROOM;
     char *at = end;
     uint64_t size = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
     for (; decimals > 0 && size % 10 == 0; decimals--)
@@ -149,7 +150,8 @@ void number_format_fixed(struct buf *buf, int64_t value, int decimals)
     while (size /= 10);
     if (value < 0)
         *--at = '-';
-    buf_add(buf, text_between(at, end));
+    memcpy(buf_reserve(buf, ROOM), at, ROOM); /* a fixed size needs no call */
+    buf->len += (size_t)(end - at);
 }
 
 void number_format(struct buf *buf, int64_t value)

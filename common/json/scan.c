@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 static const char *plain_run(const char *at, const char *end)
@@ -39,16 +38,14 @@ static enum scan_result skip_nested(const char **at, const char *end, struct sca
 
 const struct scanner scanner_portable = {"portable", plain_run, skip_nested};
 
-const struct scanner *scanner_get(void)
+_Atomic(const struct scanner *) scanner_chosen;
+
+const struct scanner *scanner_choose(void)
 {
-    static _Atomic(const struct scanner *) chosen;
-    const struct scanner *scanner = atomic_load_explicit(&chosen, memory_order_relaxed);
-    if (!scanner) {
-        const char *wish = getenv("KERNPIPE_SCANNER");
-        scanner = scanner_vector();
-        if (!scanner || (wish && strcmp(wish, scanner_portable.name) == 0))
-            scanner = &scanner_portable;
-        atomic_store_explicit(&chosen, scanner, memory_order_relaxed);
-    }
+    const char *wish = getenv("KERNPIPE_SCANNER");
+    const struct scanner *scanner = scanner_vector();
+    if (!scanner || (wish && strcmp(wish, scanner_portable.name) == 0))
+        scanner = &scanner_portable;
+    atomic_store_explicit(&scanner_chosen, scanner, memory_order_relaxed);
     return scanner;
 }

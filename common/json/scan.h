@@ -5,6 +5,7 @@
 #ifndef KERNPIPE_JSON_SCAN_H
 #define KERNPIPE_JSON_SCAN_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -35,6 +36,13 @@ extern const struct scanner scanner_portable;
 /* The vector version for this processor, or NULL. */
 const struct scanner *scanner_vector(void);
 /* The one in use: the vector version, unless there is none or KERNPIPE_SCANNER is "portable". */
-const struct scanner *scanner_get(void);
+const struct scanner *scanner_choose(void);
+
+static inline const struct scanner *scanner_get(void)
+{
+    extern _Atomic(const struct scanner *) scanner_chosen;
+    const struct scanner *scanner = atomic_load_explicit(&scanner_chosen, memory_order_relaxed);
+    return scanner ? scanner : scanner_choose();
+}
 
 #endif

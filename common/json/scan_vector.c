@@ -67,6 +67,72 @@ VECTOR static const char *plain_run(const char *at, const char *end)
     }
     return scanner_portable.plain_run(at, end);
 }
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+
+#define VECTOR
+#define VECTOR_NAME "neon"
+
+static bool is_supported(void)
+{
+    return true;
+}
+
+static inline uint8x16_t equal(uint8x16_t bytes, char c)
+{
+    return vceqq_u8(bytes, vdupq_n_u8((uint8_t)c));
+}
+
+/* NEON has no instruction that gathers a bit from each byte, so each byte gets its bit's weight and pairs are summed.
+ */
+static inline uint64_t bits(const uint8x16_t flags[4])
+{
+    const uint8x16_t weights = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201U));
+    uint8x16_t low = vpaddq_u8(vandq_u8(flags[0], weights), vandq_u8(flags[1], weights));
+    uint8x16_t high = vpaddq_u8(vandq_u8(flags[2], weights), vandq_u8(flags[3], weights));
+    uint8x16_t all = vpaddq_u8(low, high);
+    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(all, all)), 0);
+}
+
+static inline struct masks block_masks(const char *at)
+{
+    uint8x16_t quote[4];
+    uint8x16_t backslash[4];
+    uint8x16_t open[4];
+    uint8x16_t close[4];
+    uint8x16_t separator[4];
+    for (size_t i = 0; i < 4; i++) {
+        uint8x16_t bytes = vld1q_u8((const uint8_t *)at + 16 * i);
+        uint8x16_t folded = vorrq_u8(bytes, vdupq_n_u8(0x20)); /* '[' becomes '{', and ']' becomes '}' */
+        quote[i] = equal(bytes, '"');
+        backslash[i] = equal(bytes, '\\');
+        open[i] = equal(folded, '{');
+        close[i] = equal(folded, '}');
+        separator[i] = vorrq_u8(vcleq_u8(bytes, vdupq_n_u8(' ')), vorrq_u8(equal(bytes, ','), equal(bytes, ':')));
+    }
+    return (struct masks){bits(quote), bits(backslash), bits(open), bits(close), bits(separator)};
+}
+
+/* Bit i of the result is the parity of bits 0 to i. */
+static inline uint64_t running_parity(uint64_t mask)
+{
+    for (int shift = 1; shift < 64; shift *= 2)
+        mask ^= mask << shift;
+    return mask;
+}
+
+static const char *plain_run(const char *at, const char *end)
+{
+    for (; end - at >= 16; at += 16) {
+        uint8x16_t bytes = vld1q_u8((const uint8_t *)at);
+        uint8x16_t unusual = vcltq_s8(vreinterpretq_s8_u8(bytes), vdupq_n_s8(0x20)); /* signed, so non-ASCII too */
+        uint8x16_t flags = vorrq_u8(unusual, vorrq_u8(equal(bytes, '"'), equal(bytes, '\\')));
+        uint64_t stops = vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(vreinterpretq_u16_u8(flags), 4)), 0);
+        if (stops)
+            return at + __builtin_ctzll(stops) / 4; /* four bits a byte */
+    }
+    return scanner_portable.plain_run(at, end);
+}
 #endif
 
 #ifdef VECTOR

@@ -71,8 +71,32 @@ static inline const char *skip_key(const char *at, const char *end, struct text 
     return after < end && *after == ':' ? skip_space(after + 1, end) : NULL;
 }
 
+/* Grids and shapes, the commonest arrays by far, are only whole numbers. NULL leaves it to the general way. */
+static inline const char *skip_plain_array(const char *at, const char *end)
+{
+    for (size_t depth = 0; at < end;) {
+        while (at < end && *at == '[' && depth < JSON_DEPTH_LIMIT) {
+            at++;
+            depth++;
+        }
+        if (at < end && (*at != ']' || at[-1] != '[') && !(at = *at == '0' ? at + 1 : skip_digits(at, end)))
+            return NULL;
+        while (at < end && *at == ']') {
+            at++;
+            if (--depth == 0)
+                return at;
+        }
+        if (at == end || *at++ != ',')
+            return NULL;
+    }
+    return NULL;
+}
+
 static const char *skip_nested(const char *at, const char *end)
 {
+    const char *plain = *at == '[' ? skip_plain_array(at, end) : NULL;
+    if (plain)
+        return plain;
     char closers[JSON_DEPTH_LIMIT];
     size_t depth = 0;
     struct text key;
@@ -121,7 +145,7 @@ static inline bool advance(struct json_walk *walk)
     const char *at = walk->at = skip_space(walk->at, walk->end);
     if (at < walk->end && *at == walk->closer) {
         walk->at = skip_space(at + 1, walk->end);
-        walk->failed = walk->at != walk->end;
+        walk->failed = walk->at != walk->end && !walk->nested;
         walk->closer = '\0';
         return false;
     }
@@ -147,6 +171,21 @@ static inline bool take_value(struct json_walk *walk, const char *at, struct tex
 bool json_next_member(struct json_walk *walk, struct text *key, struct text *value)
 {
     return advance(walk) && take_value(walk, skip_key(walk->at, walk->end, key), value);
+}
+
+bool json_next_key(struct json_walk *walk, struct text *key)
+{
+    if (!advance(walk))
+        return false;
+    const char *value = skip_key(walk->at, walk->end, key);
+    walk->failed = !value || value == walk->end;
+    walk->at = walk->failed ? walk->at : value;
+    return !walk->failed;
+}
+
+bool json_take_value(struct json_walk *walk, struct text *value)
+{
+    return take_value(walk, walk->at, value);
 }
 
 bool json_next_item(struct json_walk *walk, struct text *value)

@@ -10,6 +10,7 @@ struct json_walk {
     const char *at, *end;
     char closer;
     bool started;
+    bool nested; /* set it if the text goes on after the value */
     bool failed; /* the text is not valid at `at` */
 };
 
@@ -18,6 +19,10 @@ struct json_walk json_walk(struct text value, char opener);
 /* `key` is the inside of the key's quotes, still escaped. Both return false at the end or on failure. */
 bool json_next_member(struct json_walk *walk, struct text *key, struct text *value);
 bool json_next_item(struct json_walk *walk, struct text *value);
+
+/* A member in two steps, for a caller that reads some values itself. The first stops on a byte of the value. */
+bool json_next_key(struct json_walk *walk, struct text *key);
+bool json_take_value(struct json_walk *walk, struct text *value);
 
 /* True if the text is exactly one valid value, in UTF-8. */
 bool json_is_valid(struct text text);

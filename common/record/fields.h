@@ -15,19 +15,23 @@ enum field_kind {
     FIELD_ARRAY,    /* symbol of minified JSON */
     FIELD_FLAG,     /* bool, written when true */
     FIELD_SHARE,    /* float from 0 to 1; unknown is negative */
-    FIELD_TEXT,     /* struct text of any JSON, borrowed from the line; never written */
+    FIELD_DERIVED,  /* any JSON; neither read nor written */
+    FIELD_OBJECT,   /* struct nested_object; never written */
 };
+
+/* Two words, so that a key is compared and copied without a loop. */
+enum { FIELD_PREFIX_ROOM = 16 };
 
 struct field {
     struct text key;
-    struct text prefix; /* the key with its comma, quotes and colon */
+    char prefix[FIELD_PREFIX_ROOM]; /* the key with its comma, quotes and colon, padded with NULs */
     size_t offset;
     enum field_kind kind;
 };
 
-#define FIELD(key, type, member, kind)                                                           \
-    {                                                                                            \
-        {key, sizeof(key) - 1}, {",\"" key "\":", sizeof(key) + 3}, offsetof(type, member), kind \
+#define FIELD(key, type, member, kind)                                        \
+    {                                                                         \
+        {key, sizeof(key) - 1}, ",\"" key "\":", offsetof(type, member), kind \
     }
 
 /* Bit i stands for field i of a table. */
@@ -46,6 +50,14 @@ struct field_reading {
     field_set present;    /* out: the keys that were there, null or not */
     struct text type;     /* out: the value of "type" */
     const char *bad_json; /* out: where the text stops being JSON */
+};
+
+/* A record inside a record. It is read where it stands, so its bytes are passed over only once. */
+struct nested_object {
+    const struct field_table *table;
+    void *record;
+    struct field_reading reading;
+    bool found;
 };
 
 /* Fills `record` from an object. Null is unknown. On failure stores just the cause. */

@@ -2,6 +2,12 @@
 
 #include "json/write.h"
 
+/* The pair comes first, so the offsets of its members hold for both. */
+struct pair_reading {
+    struct pair pair;
+    struct nested_object sides[SIDES];
+};
+
 static const struct field fields[] = {
     FIELD("status", struct pair, status, FIELD_STRING),
     FIELD("reason", struct pair, reason, FIELD_STRING),
@@ -15,10 +21,10 @@ static const struct field fields[] = {
     FIELD("class", struct pair, class, FIELD_STRING),
     FIELD("side_stream", struct pair, side_stream, FIELD_FLAG),
     FIELD("confidence", struct pair, confidence, FIELD_SHARE),
-    FIELD("gap_us", struct pair, derived, FIELD_TEXT),
-    FIELD("ratio", struct pair, derived, FIELD_TEXT),
-    FIELD("a", struct pair, texts[SIDE_A], FIELD_TEXT),
-    FIELD("b", struct pair, texts[SIDE_B], FIELD_TEXT),
+    FIELD("gap_us", struct pair, unknown, FIELD_DERIVED),
+    FIELD("ratio", struct pair, unknown, FIELD_DERIVED),
+    FIELD("a", struct pair_reading, sides[SIDE_A], FIELD_OBJECT),
+    FIELD("b", struct pair_reading, sides[SIDE_B], FIELD_OBJECT),
 };
 
 static const struct field_table pair_fields = {fields, COUNT_OF(fields)};
@@ -50,24 +56,25 @@ struct pair pair_of(struct kernel *a, struct kernel *b)
 bool pair_read(struct pair *pair, struct kernel storage[SIDES], struct text object, struct field_reading *reading,
                struct error *error)
 {
-    static struct buf unknown;
-    field_set wanted = reading->wanted;
-    buf_reset(&unknown);
-    *pair = pair_blank;
-    *reading = (struct field_reading){ALL_FIELDS, wanted == ALL_FIELDS ? &unknown : NULL};
-    if (!fields_read(&pair_fields, object, pair, reading, error))
-        return false;
-    if (unknown.len)
-        pair->unknown = symbol_intern(buf_text(&unknown));
+    static struct buf unknown[SIDES + 1];
+    bool whole = reading->wanted == ALL_FIELDS;
+    struct pair_reading parts = {pair_blank};
+    for (int side = 0; side <= SIDES; side++)
+        buf_reset(&unknown[side]);
     for (int side = 0; side < SIDES; side++) {
-        if (!pair->texts[side].len)
-            continue;
-        if (pair->texts[side].ptr[0] != '{')
-            return error_set(error, "\"%s\" must be a kernel record or null; correct it", side_name(side));
-        pair->kernels[side] = &storage[side];
-        if (!kernel_read(&storage[side], pair->texts[side], &(struct field_reading){wanted}, error))
-            return false;
+        storage[side] = kernel_blank;
+        parts.sides[side] =
+            (struct nested_object){&kernel_fields, &storage[side], {reading->wanted, whole ? &unknown[side] : NULL}};
     }
+    *reading = (struct field_reading){ALL_FIELDS, whole ? &unknown[SIDES] : NULL};
+    if (!fields_read(&pair_fields, object, &parts, reading, error))
+        return false;
+    *pair = parts.pair;
+    for (int side = 0; side <= SIDES; side++)
+        if (unknown[side].len)
+            *(side < SIDES ? &storage[side].unknown : &pair->unknown) = symbol_intern(buf_text(&unknown[side]));
+    for (int side = 0; side < SIDES; side++)
+        pair->kernels[side] = parts.sides[side].found ? &storage[side] : NULL;
     if (!pair->kernels[SIDE_A] && !pair->kernels[SIDE_B])
         return error_set(error, "a pair with neither \"a\" nor \"b\"; keep those fields, or run layer-align first");
     if (pair->status != SYM_EXCLUDED)

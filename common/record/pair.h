@@ -15,7 +15,6 @@ struct pair {
     bool side_stream;
     float confidence;
     symbol unknown;
-    struct text texts[SIDES], derived; /* used while reading */
 };
 
 /* A pair of the kernels given, with the status and the shared fields that follow from them. */
