@@ -53,7 +53,7 @@ static void gate_finish(struct stage *stage)
     if (isnan(worst.percent))
         error_set(&pipeline->late_error,
                   "the gate cannot judge: no steps could be compared; see the report's warnings");
-    else if (!worst.tripped && catalog_has_warning(&pipeline->catalog, NO_INDEX, "DIFFERENT_WORKLOAD"))
+    else if (catalog_has_warning(&pipeline->catalog, NO_INDEX, "DIFFERENT_WORKLOAD"))
         error_set(&pipeline->late_error, "the gate cannot judge: the runs did different work; record a new baseline");
     pipeline->answer_is_no |= worst.tripped;
 

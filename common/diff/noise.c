@@ -10,6 +10,7 @@ void samples_add(struct samples *samples, int64_t a, int64_t b)
 {
     const double values[] = {(double)a, (double)b, (double)(a - b)};
     samples->steps++;
+    samples->filled += a || b;
     samples->totals[SIDE_A] = time_add(samples->totals[SIDE_A], a);
     samples->totals[SIDE_B] = time_add(samples->totals[SIDE_B], b);
     for (size_t i = 0; i < COUNT_OF(values); i++) {
@@ -43,7 +44,7 @@ static double student_t(double freedom)
 static double unexplained_squares(const struct samples *phase)
 {
     int small = phase->means[SIDE_A] < phase->means[SIDE_B] ? SIDE_A : SIDE_B;
-    if (phase->means[small] <= 0)
+    if (phase->means[small] <= 0 || phase->filled < 2) /* one step fits any ratio exactly */
         return phase->squares[GAP];
     double ratio = phase->means[!small] / phase->means[small];
     double shared = phase->squares[SIDE_A] + phase->squares[SIDE_B] - phase->squares[GAP];

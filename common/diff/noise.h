@@ -7,6 +7,7 @@
 /* Running sums over the steps of one phase. All zeros is empty. */
 struct samples {
     size_t steps;
+    size_t filled; /* steps in which a side was not 0 */
     int64_t totals[SIDES];
     double means[SIDES + 1], squares[SIDES + 1]; /* Welford's, of a, b and the gap */
 };

@@ -3,6 +3,7 @@
 #include "diff/table.h"
 #include "record/expect.h"
 #include "json/value.h"
+#include "json/write.h"
 
 struct diff_stage {
     struct stage stage;
@@ -39,6 +40,12 @@ static void diff_push(struct stage *stage, struct record *record)
         stage_pass(stage, record);
 }
 
+/* The sums of whole steps hold even where names and times don't belong together. */
+static bool blames_kernels(const struct key_set *keys)
+{
+    return keys->count > (size_t)key_set_has(keys, "step") + (size_t)key_set_has(keys, "phase");
+}
+
 static void diff_finish(struct stage *stage)
 {
     struct diff_stage *self = (struct diff_stage *)stage;
@@ -50,8 +57,11 @@ static void diff_finish(struct stage *stage)
         struct diff_table *table = &self->tables.items[i];
         diff_table_rank(table);
         for (size_t row = 0; row < table->rows.count; row++) {
+            struct buf *out = stage_draft(stage, "diff", NO_INDEX);
             diff_table_write(table, &table->rows.items[row], &self->compared,
-                             i == 0 && pair_input_is_whole(&self->input), stage_draft(stage, "diff", NO_INDEX));
+                             i == 0 && pair_input_is_whole(&self->input), out);
+            if (blames_kernels(&table->keys) && pair_input_is_scrambled(&self->input))
+                json_put_symbol(out, "fault", SYM_SCRAMBLED);
             stage_emit(stage, NO_INDEX);
         }
     }
