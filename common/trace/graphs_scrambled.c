@@ -72,17 +72,30 @@ static int by_file_order(const void *left, const void *right)
     return ORDER((*(struct gpu_event *const *)left)->order, (*(struct gpu_event *const *)right)->order);
 }
 
+static bool is_in_file_order(struct replay replay)
+{
+    for (size_t i = 1; i < replay.count; i++)
+        if (replay.events[i]->order < replay.events[i - 1]->order)
+            return false;
+    return true;
+}
+
 static bool is_scrambled(struct replay replay)
 {
     replay.count = MIN(replay.count, (size_t)MOST_EVENTS_TRIED);
-    if (replay.count < FEWEST_EVENTS || wild_share(replay) < LEAST_WILD)
+    if (replay.count < FEWEST_EVENTS)
+        return false;
+    bool wild = wild_share(replay) >= LEAST_WILD;
+    if (!wild && is_in_file_order(replay))
         return false;
     struct replay filed = {mem_alloc(replay.count, sizeof(struct gpu_event *)), replay.count};
     memcpy(filed.events, replay.events, replay.count * sizeof(struct gpu_event *));
     mem_sort(filed.events, filed.count, sizeof(struct gpu_event *), by_file_order);
     bool sorted_by_name = agreement(filed, 1, same_name) > 0.5;
-    double of_file = sorted_by_name ? 0 : regularity(filed, same_name);
-    double of_durations = regularity(replay, like_duration);
+    /* Where names are thoroughly mixed, the same neighbours never recur in time order, but they do in the file's. */
+    bool wild_in_file = wild || wild_share(filed) >= 2 * LEAST_WILD;
+    double of_file = sorted_by_name || !wild_in_file ? 0 : regularity(filed, same_name);
+    double of_durations = wild ? regularity(replay, like_duration) : 0;
     double best = MAX(of_file, of_durations);
     free(filed.events);
     return best >= LEAST_REGULAR && best >= regularity(replay, same_name) + LEAST_ADVANTAGE;
