@@ -26,6 +26,11 @@ static int32_t find_or_add(struct catalog *catalog, symbol label)
     int32_t latest = (int32_t)catalog->traces.count - 1;
     if (latest >= 0 && (!label || label == catalog->traces.items[latest].label))
         return latest;
+    return catalog_add_label(catalog, label);
+}
+
+int32_t catalog_add_label(struct catalog *catalog, symbol label)
+{
     int32_t trace = catalog_find(catalog, label);
     return trace != NO_INDEX ? trace : add(catalog, label);
 }

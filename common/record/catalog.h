@@ -34,6 +34,8 @@ struct catalog {
 /* Each takes one record and returns its trace's number. */
 int32_t catalog_add_trace(struct catalog *catalog, struct text line);
 int32_t catalog_add_end(struct catalog *catalog, struct text line);
+/* For a record that may be the first to name its trace. */
+int32_t catalog_add_label(struct catalog *catalog, symbol label);
 int32_t catalog_add_step(struct catalog *catalog, struct text line);
 int32_t catalog_add_kernel(struct catalog *catalog, const struct kernel *kernel);
 /* The kernel in a pair belongs to the trace that its side names, whatever its label. */

@@ -80,8 +80,10 @@ void stage_emit_line(struct stage *stage, struct record *record)
     } else {
         record->kind = text_is(type, "warning") ? RECORD_WARNING : RECORD_OTHER;
         symbol label = record->trace == NO_INDEX ? json_get_symbol(record->line, "trace") : SYM_NONE;
+        /* After trace-stat --only, its records are all that tells the traces apart. */
+        bool of_stat = text_is(type, "budget") || text_is(type, "top") || text_is(type, "idle");
         if (label)
-            record->trace = catalog_find(catalog, label);
+            record->trace = of_stat ? catalog_add_label(catalog, label) : catalog_find(catalog, label);
     }
     if (record->kind != RECORD_WARNING || enter_warning(stage->pipeline, record))
         stage_pass(stage, record);
