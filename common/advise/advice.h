@@ -30,5 +30,7 @@ typedef VEC(struct kept_record) kept_list;
 
 /* Advice on idle time and exposed communication, of a comparison or else of each trace alone. */
 void advise_waiting(const kept_list *records, bool comparison, advice_list *list);
+/* With no reference, all the `time` per step in which only collectives run is there to be won. */
+void advise_own_communication(int32_t trace, symbol phase, double time, advice_list *list);
 
 #endif

@@ -50,10 +50,12 @@ static const char *title_of(const struct kernel *kernel)
     return symbol_string(kernel_title(kernel));
 }
 
-static void say_topic(struct buf *out, const struct topic *topic)
+static void say_topic(struct buf *out, const struct topic *topic, bool partial)
 {
     if (topic->place && topic->place != topic->class)
         buf_printf(out, "%s (%s)", symbol_string(topic->place), symbol_string(topic->class));
+    else if (!topic->place && partial)
+        buf_printf(out, "Part of the %s work", symbol_string(topic->class));
     else
         buf_puts(out, symbol_string(topic->class));
 }
@@ -84,7 +86,7 @@ static void say_slower(struct buf *out, const struct topic *topic, const struct 
 {
     const struct kernel *a = &variant->main[SIDE_A];
     const struct kernel *b = &variant->main[SIDE_B];
-    say_topic(out, topic);
+    say_topic(out, topic, figures.partial);
     if (figures.times[SIDE_B] > 0 && figures.times[SIDE_A] < 1.5 * figures.times[SIDE_B])
         buf_printf(out, " is %.0f%% slower", fmax(1, 100 * (figures.times[SIDE_A] / figures.times[SIDE_B] - 1)));
     else if (figures.times[SIDE_B] > 0)
@@ -116,7 +118,7 @@ static void say_message(struct buf *out, const struct topic *topic, const struct
         break;
     case TOPIC_FUSION:
         buf_printf(out, "Fuse kernels%s%s: %sa runs ", topic->place ? " in " : "", symbol_string(topic->place),
-                   figures.mixed ? "for one, " : "");
+                   figures.mixed ? "for example, " : "");
         say_classes(out, &variant->kernels[SIDE_A]);
         buf_printf(out, " where b runs %s", title_of(&variant->main[SIDE_B]));
         if (variant->kernels[SIDE_B].count > 1)
@@ -125,6 +127,9 @@ static void say_message(struct buf *out, const struct topic *topic, const struct
         break;
     case TOPIC_EXTRA:
         buf_printf(out, "Remove %s work that has no twin in b, chiefly %s.", symbol_string(topic->class), title_of(a));
+        break;
+    case TOPIC_MORE_CALLS:
+        buf_printf(out, "a runs %s kernels that have no twin in b; remove or fuse them.", symbol_string(topic->class));
         break;
     }
 }
@@ -151,7 +156,8 @@ static void put_names(struct buf *out, const char *key, const kernel_list *kerne
 void topic_describe(const struct topic *topic, const struct variant *variant, struct topic_figures figures,
                     advice_list *list)
 {
-    static const char *const kinds[] = {"slower_kernel", "unaligned_gemm", "missing_fusion", "extra_work"};
+    static const char *const kinds[] = {"slower_kernel", "unaligned_gemm", "missing_fusion", "extra_work",
+                                        "extra_work"};
     struct advice *advice =
         advice_add(list, kinds[topic->kind], topic->class, topic->phase, figures.times[SIDE_A] - figures.times[SIDE_B]);
     const struct kernel *a = &variant->main[SIDE_A];

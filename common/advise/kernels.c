@@ -97,6 +97,9 @@ void kernel_adviser_advise(struct kernel_adviser *adviser, const struct compared
         if (!*best || gap_of(&adviser->variants.items[i]) > gap_of(&adviser->variants.items[*best - 1]))
             *best = (uint32_t)i + 1;
     }
+    struct map of_class = {0}; /* (phase, class) -> topics */
+    for (size_t i = 0; i < adviser->topics.count; i++)
+        ++*map_at(&of_class, map_key(adviser->topics.items[i].phase, adviser->topics.items[i].class));
     for (size_t i = 0; i < adviser->topics.count; i++) {
         struct topic *topic = &adviser->topics.items[i];
         close_step(topic);
@@ -109,8 +112,10 @@ void kernel_adviser_advise(struct kernel_adviser *adviser, const struct compared
                                         {(double)noise.totals[SIDE_A] / steps, (double)noise.totals[SIDE_B] / steps}};
         figures.mixed =
             10 * gap_of(&adviser->variants.items[largest[i] - 1]) < 8 * (noise.totals[SIDE_A] - noise.totals[SIDE_B]);
+        figures.partial = map_get(&of_class, map_key(topic->phase, topic->class)) > 1;
         topic_describe(topic, &adviser->variants.items[largest[i] - 1], figures, list);
     }
+    map_release(&of_class);
     free(largest);
 }
 

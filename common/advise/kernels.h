@@ -7,7 +7,7 @@
 #include "diff/steps.h"
 #include "fusion/grouper.h"
 
-enum topic_kind { TOPIC_SLOWER, TOPIC_UNALIGNED, TOPIC_FUSION, TOPIC_EXTRA };
+enum topic_kind { TOPIC_SLOWER, TOPIC_UNALIGNED, TOPIC_FUSION, TOPIC_EXTRA, TOPIC_MORE_CALLS };
 
 /* The groups of a topic that have the same kernels. */
 struct variant {
@@ -50,7 +50,8 @@ void kernel_adviser_release(struct kernel_adviser *adviser);
 /* Words one topic. `calls` and `times` are per step, and `variant` is the one with the largest gap. */
 struct topic_figures {
     double calls, times[SIDES];
-    bool mixed; /* other variants make a fair part of the gap */
+    bool mixed;   /* other variants make a fair part of the gap */
+    bool partial; /* other topics have kernels of its class */
 };
 void topic_describe(const struct topic *topic, const struct variant *variant, struct topic_figures figures,
                     advice_list *list);

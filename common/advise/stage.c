@@ -11,6 +11,13 @@
 /* Less than this share of a step is not worth anyone's time. */
 static const double LEAST_SHARE = 0.005;
 
+/* The steps of one phase of a lone trace, summed over its GPUs. */
+struct step_sums {
+    int32_t trace;
+    symbol phase;
+    double count, span, comm;
+};
+
 struct advise_stage {
     struct stage stage;
     struct pair_input input;
@@ -18,8 +25,8 @@ struct advise_stage {
     struct grouper grouper;
     struct kernel_adviser kernels;
     kept_list kept;
-    struct map step_times; /* of a lone trace: (trace, phase) -> position in `means` */
-    VEC(struct samples) means;
+    struct map step_times; /* of a lone trace: (trace, phase) -> position in `sums` + 1 */
+    VEC(struct step_sums) sums;
     bool has_gaps, different_work;
 };
 
@@ -33,10 +40,18 @@ struct advice *advice_add(advice_list *list, const char *kind, symbol class, sym
 
 static void note_step_time(struct advise_stage *self, const struct record *record)
 {
-    uint32_t number =
-        map_number(&self->step_times, map_key((uint32_t)record->trace, json_get_symbol(record->line, "phase")));
-    VEC_COVER(&self->means, number);
-    samples_add(&self->means.items[number], MAX(json_get_time(record->line, "span_us"), 0), 0);
+    symbol phase = json_get_symbol(record->line, "phase");
+    if (json_get(record->line, "fault").len)
+        return;
+    uint32_t *place = map_at(&self->step_times, map_key((uint32_t)record->trace, phase));
+    if (!*place) {
+        VEC_PUSH(&self->sums, (struct step_sums){record->trace, phase});
+        *place = (uint32_t)self->sums.count;
+    }
+    struct step_sums *sums = &self->sums.items[*place - 1];
+    sums->count++;
+    sums->span += (double)MAX(json_get_time(record->line, "span_us"), 0);
+    sums->comm += (double)MAX(json_get_time(record->line, "comm_us"), 0);
 }
 
 static void keep(struct advise_stage *self, const struct record *record)
@@ -64,6 +79,26 @@ static void advise_push(struct stage *stage, struct record *record)
     stage_pass(stage, record);
 }
 
+static void advise_from_figures(symbol class, struct text row, advice_list *list)
+{
+    double steps = fmax((double)json_get_int(row, "steps", 1), 1);
+    if (json_get_symbol(row, "verdict") != symbol_of("slower"))
+        return;
+    struct variant variant = {.main = {kernel_blank, kernel_blank}};
+    variant.main[SIDE_A].name = json_get_symbol(row, "a_kernel");
+    variant.main[SIDE_B].name = json_get_symbol(row, "b_kernel");
+    bool more_calls = json_get_real(row, "more_calls_gap_us") > json_get_real(row, "per_call_gap_us");
+    struct topic topic = {!variant.main[SIDE_B].name ? TOPIC_EXTRA
+                          : more_calls               ? TOPIC_MORE_CALLS
+                                                     : TOPIC_SLOWER,
+                          json_get_symbol(row, "phase"), class};
+    struct topic_figures figures = {
+        json_get_real(row, "a_count") / steps,
+        {1000 * json_get_real(row, "a_us") / steps, 1000 * json_get_real(row, "b_us") / steps},
+        true};
+    topic_describe(&topic, &variant, figures, list);
+}
+
 /* Where the pairs were left behind, the rows by class are all there is to go on. Returns whether there were any. */
 static bool advise_from_rows(const struct advise_stage *self, advice_list *list)
 {
@@ -74,19 +109,13 @@ static bool advise_from_rows(const struct advise_stage *self, advice_list *list)
             continue;
         found = true;
         symbol class = json_get_symbol(row, "key");
-        double steps = fmax((double)json_get_int(row, "steps", 1), 1);
-        if (json_get_symbol(row, "verdict") != symbol_of("slower") || (class == SYM_COMM && self->has_gaps))
+        if (json_get(row, "fault").len || (class == SYM_COMM && self->has_gaps))
             continue;
-        struct variant variant = {.main = {kernel_blank, kernel_blank}};
-        variant.main[SIDE_A].name = json_get_symbol(row, "a_kernel");
-        variant.main[SIDE_B].name = json_get_symbol(row, "b_kernel");
-        struct topic topic = {variant.main[SIDE_B].name ? TOPIC_SLOWER : TOPIC_EXTRA, json_get_symbol(row, "phase"),
-                              class};
-        struct topic_figures figures = {
-            json_get_real(row, "a_count") / steps,
-            {1000 * json_get_real(row, "a_us") / steps, 1000 * json_get_real(row, "b_us") / steps},
-            true};
-        topic_describe(&topic, &variant, figures, list);
+        struct json_walk walk = json_walk(json_get(row, "phases"), '[');
+        if (walk.failed)
+            advise_from_figures(class, row, list);
+        for (struct text figures; json_next_item(&walk, &figures);)
+            advise_from_figures(class, figures, list);
     }
     return found;
 }
@@ -102,9 +131,10 @@ static int by_gain(const void *left, const void *right)
 static void step_times(const struct advise_stage *self, const struct advice *advice, double times[SIDES])
 {
     times[SIDE_A] = times[SIDE_B] = 0;
-    if (advice->trace != NO_INDEX && self->means.count)
-        times[SIDE_A] = self->means.items[map_get(&self->step_times, map_key((uint32_t)advice->trace, advice->phase))]
-                            .means[SIDE_A];
+    /* Without its pairs, a comparison still has the budgets of a. */
+    uint32_t place = map_get(&self->step_times, map_key((uint32_t)MAX(advice->trace, SIDE_A), advice->phase));
+    if (place && !self->input.pairs)
+        times[SIDE_A] = self->sums.items[place - 1].span / self->sums.items[place - 1].count;
     if (!self->compared.steps.count || !pair_input_is_whole(&self->input))
         return;
     struct noise noise = step_time_noise(&self->compared, map_get(&self->compared.phase_numbers, advice->phase));
@@ -148,6 +178,10 @@ static void advise_finish(struct stage *stage)
     else if (!pair_input_is_scrambled(&self->input))
         comparison |= advise_from_rows(self, &list);
     advise_waiting(&self->kept, comparison, &list);
+    for (size_t i = 0; !comparison && i < self->sums.count; i++) {
+        const struct step_sums *sums = &self->sums.items[i];
+        advise_own_communication(sums->trace, sums->phase, sums->comm / sums->count, &list);
+    }
     VEC_SORT(&list, by_gain);
     for (size_t i = 0; i < list.count; i++) {
         if (!self->different_work)
@@ -166,15 +200,15 @@ static void advise_release(struct stage *stage)
     kernel_adviser_release(&self->kernels);
     compared_steps_release(&self->compared);
     map_release(&self->step_times);
-    free(self->means.items);
+    free(self->sums.items);
     free(self->kept.items);
 }
 
 void advise_stage_add(struct pipeline *pipeline)
 {
     struct advise_stage *self = mem_alloc(1, sizeof *self);
-    self->stage =
-        (struct stage){advise_push, advise_finish, NULL, advise_release, KERNEL_ADVISER_FIELDS | COMPARED_STEPS_FIELDS};
+    self->stage = (struct stage){advise_push, advise_finish, NULL, advise_release, KERNEL_ADVISER_FIELDS};
+    self->stage.wanted |= COMPARED_STEPS_FIELDS;
     self->grouper = (struct grouper){kernel_adviser_take, &self->kernels};
     pipeline_add(pipeline, &self->stage);
 }

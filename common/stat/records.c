@@ -1,5 +1,6 @@
 #include "stat/records.h"
 
+#include "diff/noise.h"
 #include "json/write.h"
 
 static void put_device(struct buf *out, const struct budget *budget)
@@ -157,6 +158,7 @@ void stat_emit_idle(struct stage *stage, int32_t trace, const struct timeline *t
         json_put_time(out, "longest_ts_us", cause->longest_start);
         json_put_symbol(out, "longest_before", timeline->names.items[cause->longest_name].short_name);
         json_put_int(out, "steps", map_get(&steps, map_key(cause->device, cause->phase)));
+        json_put_count(out, "in_steps_count", cause->count_in_steps);
         json_put_time(out, "in_steps_us", cause->in_steps);
         stage_emit(stage, trace);
     }
@@ -165,55 +167,77 @@ void stat_emit_idle(struct stage *stage, int32_t trace, const struct timeline *t
 }
 
 struct gap_sums {
-    int64_t spans[SIDES], parts[BUDGET_PARTS][SIDES], elsewhere[SIDES];
+    struct samples spans, elsewhere, parts[BUDGET_PARTS];
 };
 
-/* A step on several GPUs lasts as long as on the slowest, so that one's budget stands for it. */
-static void sum_side(struct gap_sums *sums, int side, const struct timeline *timeline,
-                     const struct compared_steps *compared)
+/* A step on several GPUs lasts as long as on the slowest, so that one's budget stands for it: step -> position + 1. */
+static void find_longest(const struct timeline *timeline, struct map *longest)
 {
-    struct map longest = {0}; /* step -> position in `steps` + 1 */
     const struct budget *steps = timeline->steps.items;
     for (size_t i = 0; i < timeline->steps.count; i++) {
-        uint32_t *best = map_at(&longest, (uint32_t)steps[i].step);
+        uint32_t *best = map_at(longest, (uint32_t)steps[i].step);
         if (steps[i].counts && (!*best || budget_span(&steps[i]) > budget_span(&steps[*best - 1])))
             *best = (uint32_t)i + 1;
     }
+}
+
+static void sum_steps(struct gap_sums *sums, const struct timeline timelines[SIDES],
+                      const struct compared_steps *compared)
+{
+    static const struct budget none;
+    struct map longest[SIDES] = {0};
+    for (int side = 0; side < SIDES; side++)
+        find_longest(&timelines[side], &longest[side]);
     for (size_t i = 0; i < compared->steps.count; i++) {
-        uint32_t best = map_get(&longest, (uint32_t)compared->steps.items[i].numbers[side]);
+        const struct budget *steps[SIDES];
+        for (int side = 0; side < SIDES; side++) {
+            uint32_t best = map_get(&longest[side], (uint32_t)compared->steps.items[i].numbers[side]);
+            steps[side] = best ? &timelines[side].steps.items[best - 1] : &none;
+        }
         struct gap_sums *sum = &sums[compared->steps.items[i].phase];
-        if (!best)
-            continue;
-        sum->spans[side] = time_add(sum->spans[side], budget_span(&steps[best - 1]));
-        sum->elsewhere[side] = time_add(sum->elsewhere[side], busy_elsewhere(&steps[best - 1]));
+        samples_add(&sum->spans, budget_span(steps[SIDE_A]), budget_span(steps[SIDE_B]));
+        samples_add(&sum->elsewhere, busy_elsewhere(steps[SIDE_A]), busy_elsewhere(steps[SIDE_B]));
         for (int part = 0; part < BUDGET_PARTS; part++)
-            sum->parts[part][side] = time_add(sum->parts[part][side], budget_part(&steps[best - 1], part));
+            samples_add(&sum->parts[part], budget_part(steps[SIDE_A], part), budget_part(steps[SIDE_B], part));
     }
-    map_release(&longest);
+    for (int side = 0; side < SIDES; side++)
+        map_release(&longest[side]);
+}
+
+static void put_parts(struct buf *out, const struct gap_sums *sum)
+{
+    for (int part = 0; part < BUDGET_PARTS; part++) {
+        const int64_t *totals = sum->parts[part].totals;
+        put_part(out, "a_", part, "_us", totals[SIDE_A]);
+        put_part(out, "b_", part, "_us", totals[SIDE_B]);
+        put_part(out, "", part, "_gap_us", totals[SIDE_A] - totals[SIDE_B]);
+    }
+    json_open(out, "verdicts", '{');
+    for (int part = 0; part < BUDGET_PARTS; part++) {
+        struct noise noise = noise_of(&sum->parts[part], 1);
+        json_put_string(out, budget_part_names[part], noise_verdict(&noise));
+    }
+    json_close(out, '}');
 }
 
 void stat_emit_gaps(struct stage *stage, const struct timeline timelines[SIDES], const struct compared_steps *compared)
 {
     struct gap_sums *sums = mem_alloc(compared->phases.count, sizeof *sums);
-    for (int side = 0; side < SIDES; side++)
-        sum_side(sums, side, &timelines[side], compared);
+    sum_steps(sums, timelines, compared);
     for (size_t phase = 0; phase < compared->phases.count; phase++) {
         const struct gap_sums *sum = &sums[phase];
-        if (!sum->spans[SIDE_A] || !sum->spans[SIDE_B])
+        const int64_t *spans = sum->spans.totals;
+        if (!spans[SIDE_A] || !spans[SIDE_B])
             continue;
         struct buf *out = stage_draft(stage, "step_gap", NO_INDEX);
         json_put_symbol(out, "phase", compared->phases.items[phase].phase);
         json_put_count(out, "steps", compared->phases.items[phase].steps);
-        json_put_time(out, "a_span_us", sum->spans[SIDE_A]);
-        json_put_time(out, "b_span_us", sum->spans[SIDE_B]);
-        json_put_time(out, "gap_us", sum->spans[SIDE_A] - sum->spans[SIDE_B]);
-        for (int part = 0; part < BUDGET_PARTS; part++) {
-            put_part(out, "a_", part, "_us", sum->parts[part][SIDE_A]);
-            put_part(out, "b_", part, "_us", sum->parts[part][SIDE_B]);
-            put_part(out, "", part, "_gap_us", sum->parts[part][SIDE_A] - sum->parts[part][SIDE_B]);
-        }
-        json_put_time(out, "a_other_steps_us", sum->elsewhere[SIDE_A]);
-        json_put_time(out, "b_other_steps_us", sum->elsewhere[SIDE_B]);
+        json_put_time(out, "a_span_us", spans[SIDE_A]);
+        json_put_time(out, "b_span_us", spans[SIDE_B]);
+        json_put_time(out, "gap_us", spans[SIDE_A] - spans[SIDE_B]);
+        put_parts(out, sum);
+        json_put_time(out, "a_other_steps_us", sum->elsewhere.totals[SIDE_A]);
+        json_put_time(out, "b_other_steps_us", sum->elsewhere.totals[SIDE_B]);
         stage_emit(stage, NO_INDEX);
     }
     free(sums);

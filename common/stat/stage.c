@@ -33,6 +33,18 @@ static void add_kernel(struct stat_stage *self, int32_t trace, const struct kern
     timeline_add(&self->timelines.items[trace], kernel, excluded);
 }
 
+/* A phase that only one side knows holds for both, or their idle times could not be set side by side. */
+static void add_pair(struct stat_stage *self, const struct pair *pair)
+{
+    for (int side = 0; side < SIDES; side++) {
+        if (!pair->kernels[side])
+            continue;
+        struct kernel kernel = *pair->kernels[side];
+        kernel.phase = pair->phase ? pair->phase : kernel.phase;
+        add_kernel(self, side, &kernel, pair->status == SYM_EXCLUDED);
+    }
+}
+
 static void emit_trace(struct stat_stage *self, int32_t trace)
 {
     struct timeline *timeline = &self->timelines.items[trace];
@@ -49,9 +61,8 @@ static void stat_push(struct stage *stage, struct record *record)
         compared_steps_add(&self->compared, record->pair);
     if (record->kind == RECORD_KERNEL)
         add_kernel(self, record->trace, record->kernel, false);
-    for (int side = 0; record->kind == RECORD_PAIR && side < SIDES; side++)
-        if (record->pair->kernels[side])
-            add_kernel(self, side, record->pair->kernels[side], record->pair->status == SYM_EXCLUDED);
+    if (record->kind == RECORD_PAIR)
+        add_pair(self, record->pair);
     /* A trace is let go when it ends, so that a folder of ranks takes no more memory than one of them. */
     if (record->kind == RECORD_END && !self->input.pairs && (size_t)record->trace < self->timelines.count) {
         emit_trace(self, record->trace);

@@ -80,7 +80,10 @@ static void note_gap(struct timeline *self, const struct event *event, const str
     int64_t gap = event->start - device->reached[WORK_COPY];
     cause->count++;
     cause->time += gap;
-    cause->in_steps += step->counts && step->timed ? gap : 0;
+    if (step->counts && step->timed) {
+        cause->count_in_steps++;
+        cause->in_steps += gap;
+    }
     if (gap > cause->longest) {
         cause->longest = gap;
         cause->longest_start = device->reached[WORK_COPY];

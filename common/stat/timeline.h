@@ -29,7 +29,7 @@ struct kernel_name {
 struct idle_cause {
     symbol wait, wait_on, phase;
     uint32_t device;
-    size_t count;
+    size_t count, count_in_steps;
     int64_t time, in_steps;
     int64_t longest, longest_start;
     uint32_t longest_name; /* of the kernel after it */
