@@ -225,7 +225,7 @@ void grouper_add(struct grouper *grouper, const struct pair *pair)
     }
     if (untrue)
         return;
-    if (pair->status == SYM_MATCH && !is_blind(pair)) {
+    if (pair->kernels[SIDE_A] && pair->kernels[SIDE_B] && !is_blind(pair)) {
         share_out(grouper, pair);
         return;
     }

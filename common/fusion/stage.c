@@ -7,6 +7,12 @@
 
 static const char *const kind_names[] = {[GROUP_FUSION] = "fusion", [GROUP_SPLIT] = "split", [GROUP_EXTRA] = "extra"};
 
+struct phase_sum {
+    symbol phase;
+    size_t count;
+    int64_t times[SIDES];
+};
+
 /* Groups with the same kernels, merged across layers and steps. */
 struct pattern {
     enum group_kind kind;
@@ -18,6 +24,7 @@ struct pattern {
     int64_t times[SIDES];
     unsigned evidence;
     double confidence;
+    VEC(struct phase_sum) phases;
 };
 
 struct fusion_stage {
@@ -39,6 +46,19 @@ static symbol names_of(const kernel_list *kernels)
     symbol names = symbol_intern(buf_text(&out));
     buf_release(&out);
     return names;
+}
+
+static void add_to_phase(struct pattern *pattern, const struct group *group)
+{
+    size_t i = 0;
+    while (i < pattern->phases.count && pattern->phases.items[i].phase != group->place.phase)
+        i++;
+    VEC_COVER(&pattern->phases, i);
+    struct phase_sum *sum = &pattern->phases.items[i];
+    sum->phase = group->place.phase;
+    sum->count++;
+    for (int side = 0; side < SIDES; side++)
+        sum->times[side] += group->times[side];
 }
 
 static void take_group(void *context, const struct group *group)
@@ -65,6 +85,7 @@ static void take_group(void *context, const struct group *group)
                                   .confidence = 1});
     struct pattern *pattern = &self->patterns.items[number];
     pattern->count++;
+    add_to_phase(pattern, group);
     pattern->saved += group->kernels[!pattern->fused].count - group->kernels[pattern->fused].count;
     pattern->several_roles |= pattern->role != subject->role;
     pattern->evidence |= group->evidence ? group->evidence : 1U << EVIDENCE_NONE;
@@ -99,6 +120,24 @@ static void put_times(struct buf *out, const int64_t times[SIDES])
     json_put_time(out, "gap_us", times[SIDE_A] - times[SIDE_B]);
 }
 
+/* A prefill and a decode have no common "per step". */
+static void put_phases(struct buf *out, const struct pattern *pattern, const struct compared_steps *compared)
+{
+    if (compared->phases.count < 2)
+        return;
+    json_open(out, "phases", '[');
+    for (size_t i = 0; i < pattern->phases.count; i++) {
+        const struct phase_sum *sum = &pattern->phases.items[i];
+        json_open(out, NULL, '{');
+        json_put_symbol(out, "phase", sum->phase);
+        json_put_count(out, "count", sum->count);
+        json_put_count(out, "steps", compared->phases.items[map_get(&compared->phase_numbers, sum->phase)].steps);
+        put_times(out, sum->times);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
 static void emit_pattern(struct fusion_stage *self, const struct pattern *pattern)
 {
     struct buf *out = stage_draft(&self->stage, "fusion", NO_INDEX);
@@ -117,6 +156,7 @@ static void emit_pattern(struct fusion_stage *self, const struct pattern *patter
             json_put_string(out, NULL, evidence_facts[evidence].name);
     json_close(out, ']');
     json_put_real(out, "confidence", pattern->confidence);
+    put_phases(out, pattern, &self->compared);
     stage_emit(&self->stage, NO_INDEX);
 }
 
@@ -148,6 +188,13 @@ static void emit_summary(struct fusion_stage *self)
     stage_emit(&self->stage, NO_INDEX);
 }
 
+static void drop_patterns(struct fusion_stage *self)
+{
+    for (size_t i = 0; i < self->patterns.count; i++)
+        free(self->patterns.items[i].phases.items);
+    self->patterns.count = 0;
+}
+
 static void fusion_finish(struct stage *stage)
 {
     struct fusion_stage *self = (struct fusion_stage *)stage;
@@ -155,7 +202,7 @@ static void fusion_finish(struct stage *stage)
         return;
     grouper_flush(&self->grouper);
     if (pair_input_is_scrambled(&self->input))
-        self->patterns.count = 0; /* what is left of the other side looks one-sided, and isn't */
+        drop_patterns(self); /* what is left of the other side looks one-sided, and isn't */
     VEC_SORT(&self->patterns, by_gap);
     for (size_t i = 0; i < self->patterns.count; i++)
         emit_pattern(self, &self->patterns.items[i]);
@@ -167,6 +214,7 @@ static void fusion_release(struct stage *stage)
     struct fusion_stage *self = (struct fusion_stage *)stage;
     grouper_release(&self->grouper);
     compared_steps_release(&self->compared);
+    drop_patterns(self);
     free(self->patterns.items);
     map_release(&self->numbers);
 }

@@ -32,8 +32,10 @@ static void add_gap_rows(const struct report *report, struct text gap, bool name
     cell_text(report, "");
     cell_text(report, "gap");
     for (size_t i = 0; i < COUNT_OF(times[0]); i++) {
-        struct text judged = i == 0 ? json_get(work, "step_time") : i > COUNT_OF(parts) ? work : text_of("");
-        cell_gap(report, times[SIDE_A][i] - times[SIDE_B][i], strcmp(get_string(judged, "verdict"), "similar") != 0);
+        const char *verdict = i == 0                ? get_string(json_get(work, "step_time"), "verdict")
+                              : i > COUNT_OF(parts) ? get_string(work, "verdict")
+                                                    : get_string(json_get(gap, "verdicts"), parts[i - 1]);
+        cell_gap(report, times[SIDE_A][i] - times[SIDE_B][i], strcmp(verdict, "similar") != 0);
     }
 }
 
@@ -45,7 +47,9 @@ static void add_overlap_note(const struct report *report, struct text gap)
     if (!(a > 0.02 * get_time(gap, "a_span_us")) && !(b > 0.02 * get_time(gap, "b_span_us")))
         return;
     struct buf *out = document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT);
-    buf_puts(out, "Steps overlap: for ");
+    buf_puts(out, "Steps overlap: in a ");
+    say_step(out, json_get_symbol(gap, "phase"));
+    buf_puts(out, ", for ");
     say_time(out, a / get_steps(gap));
     buf_puts(out, " of a's idle time and ");
     say_time(out, b / get_steps(gap));
@@ -85,10 +89,9 @@ static void add_idle_note(const struct report *report, struct text gap)
         double idle = get_part(gap, prefix, "idle") - get_part(gap, prefix, "other_steps");
         if (!(idle >= 0.1 * get_part(gap, prefix, "span")) || !json_get(cause, "wait").len)
             continue;
-        buf_puts(out ? out : document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT),
-                 out ? "; " : "Largest cause of idle time: ");
-        out = &report->document->blocks.items[report->document->blocks.count - 1].text;
-        buf_printf(out, "in %s, ", side_name(side));
+        if (!out)
+            out = document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT);
+        buf_printf(out, "%sin %s, ", out->len ? "; " : "Largest cause of idle time: ", side_name(side));
         say_cause(out, cause);
         buf_puts(out, " (");
         say_time(out, get_time(cause, "in_steps_us") / get_steps(cause));
@@ -214,7 +217,6 @@ static void add_ranked_table(const struct report *report, const finding_list *li
 static void add_idle_row(const struct report *report, const struct finding *idle)
 {
     struct text line = idle->line;
-
     cell_where(report, idle, false);
     cell_text(report, get_string(line, "phase"));
     say_cause(document_add_cell(report->document, TONE_PLAIN), line);

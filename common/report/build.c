@@ -6,13 +6,14 @@ static const char *const known_types[] = {
     "step_gap", "budget", "top", "idle",    "fusion",       "fusion_summary", "same_kernel", "same_kernel_summary",
     "advice",   NULL};
 
-void report_build(const struct findings *findings, size_t rows, struct document *document)
+void report_build(const struct findings *findings, size_t rows, bool one_phase, struct document *document)
 {
     const struct report report = {
         .findings = findings,
         .document = document,
         .rows = rows,
-        .scrambled = findings_with(findings, "warning", "code", "SCRAMBLED_GRAPH").len > 0,
+        .one_phase = one_phase,
+        .scrambled = findings_are_scrambled(findings),
         .not_same_work = findings_with(findings, "warning", "code", "DIFFERENT_WORKLOAD").len > 0,
     };
     section_verdict(&report);

@@ -16,7 +16,6 @@ static void say_names(struct buf *out, struct text names)
             if (round == 0) {
                 ++*count;
             } else if (*count) {
-
                 buf_puts(out, out->len ? " + " : "");
                 if (*count > 1)
                     buf_printf(out, "%u x ", *count);
@@ -37,14 +36,48 @@ static size_t count_items(struct text array)
     return count;
 }
 
-static void add_fusion_row(const struct report *report, struct text line)
+/* One pattern in one phase. */
+struct fusion_row {
+    struct text line, figures;
+    double gap; /* per step */
+    size_t order;
+};
+
+typedef VEC(struct fusion_row) fusion_rows;
+
+static int by_gap(const void *left, const void *right)
 {
-    double steps = get_steps(line);
+    const struct fusion_row *x = left;
+    const struct fusion_row *y = right;
+    return fabs(x->gap) != fabs(y->gap) ? ORDER(fabs(y->gap), fabs(x->gap)) : ORDER(x->order, y->order);
+}
+
+static void list_fusion_rows(const finding_list *fusions, fusion_rows *rows)
+{
+    for (size_t i = 0; i < fusions->count; i++) {
+        struct phase_walk walk = {0};
+        for (struct text figures; next_phase(fusions->items[i].line, &walk, &figures);) {
+            double gap = get_time(figures, "gap_us") / get_steps(figures);
+            VEC_PUSH(rows, (struct fusion_row){fusions->items[i].line, figures, isnan(gap) ? 0 : gap, rows->count});
+        }
+    }
+    VEC_SORT(rows, by_gap);
+}
+
+static bool is_guess(struct text line)
+{
+    return json_get_real(line, "confidence") < 0.7 && strcmp(get_string(line, "kind"), "extra") != 0;
+}
+
+static void add_fusion_row(const struct report *report, const struct fusion_row *row)
+{
+    struct text line = row->line;
     buf_printf(document_add_cell(report->document, TONE_PLAIN), "%s %zu:%zu%s", get_string(line, "kind"),
                count_items(json_get(line, "a_names")), count_items(json_get(line, "b_names")),
-               json_get_real(line, "confidence") < 0.7 && strcmp(get_string(line, "kind"), "extra") != 0 ? "?" : "");
-    cell_count(report, json_get_real(line, "count") / steps);
-    cell_gap(report, get_time(line, "gap_us") / steps, true);
+               is_guess(line) ? "?" : "");
+    cell_text(report, get_string(row->figures, "phase"));
+    cell_count(report, json_get_real(row->figures, "count") / get_steps(row->figures));
+    cell_gap(report, row->gap, true);
     say_names(document_add_cell(report->document, TONE_PLAIN), json_get(line, "a_names"));
     say_names(document_add_cell(report->document, TONE_PLAIN), json_get(line, "b_names"));
 }
@@ -52,6 +85,7 @@ static void add_fusion_row(const struct report *report, struct text line)
 void section_fusions(const struct report *report)
 {
     static const struct column columns[] = {{"kind a:b"},
+                                            {"phase"},
                                             {"times", COLUMN_NUMBER},
                                             {"gap", COLUMN_NUMBER},
                                             {"a runs", COLUMN_NAME},
@@ -60,23 +94,22 @@ void section_fusions(const struct report *report)
     const finding_list *fusions = findings_of(report->findings, "fusion");
     if (!fusions->count || report->scrambled || report->not_same_work)
         return;
+    fusion_rows rows = {0};
+    list_fusion_rows(fusions, &rows);
     bool alone = !findings_of(report->findings, "diff")->count;
-    size_t shown = MIN(fusions->count, fewer_rows(report, alone ? 1 : 2));
+    size_t shown = MIN(rows.count, fewer_rows(report, alone ? 1 : 2));
+    bool guessed = false;
+    for (size_t i = 0; i < rows.count && i < shown; i++)
+        guessed |= is_guess(rows.items[i].line);
     struct buf *heading = document_add(report->document, BLOCK_HEADING, TONE_PLAIN);
     buf_puts(heading, "Fused, split and extra kernels per step");
-    if (shown < fusions->count)
-        buf_printf(heading, ", the largest %zu of %zu", shown, fusions->count);
-    buf_puts(heading, " (? is a guess)");
-    size_t block = report->document->blocks.count - 1;
-    bool guessed = false;
+    if (shown < rows.count)
+        buf_printf(heading, ", the largest %zu of %zu", shown, rows.count);
+    buf_puts(heading, guessed ? " (? is a guess)" : "");
     document_add_table(report->document, columns);
-    for (size_t i = 0; i < shown; i++) {
-        add_fusion_row(report, fusions->items[i].line);
-        guessed |= json_get_real(fusions->items[i].line, "confidence") < 0.7 &&
-                   strcmp(get_string(fusions->items[i].line, "kind"), "extra") != 0;
-    }
-    if (!guessed)
-        report->document->blocks.items[block].text.len -= strlen(" (? is a guess)");
+    for (size_t i = 0; i < rows.count && i < shown; i++)
+        add_fusion_row(report, &rows.items[i]);
+    free(rows.items);
 }
 
 static void add_same_summary(const struct report *report, struct text summary)

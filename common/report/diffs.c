@@ -135,6 +135,17 @@ static void add_table(const struct report *report, symbol by, symbol phase, size
     free(rows.items);
 }
 
+/* The phase with the largest gap over all its steps. */
+static symbol widest_phase(const struct report *report)
+{
+    struct text widest = text_of("");
+    struct phase_walk walk = {0};
+    for (struct text figures; next_phase(findings_first(report->findings, "diff"), &walk, &figures);)
+        if (!(fabs(get_time(figures, "gap_us")) <= fabs(get_time(widest, "gap_us"))))
+            widest = figures;
+    return json_get_symbol(widest, "phase");
+}
+
 static void add_grouping(const struct report *report, symbol by, struct text first_row)
 {
     struct phase_walk walk = {0};
@@ -142,6 +153,10 @@ static void add_grouping(const struct report *report, symbol by, struct text fir
     for (struct text figures; next_phase(first_row, &walk, &figures);)
         phases++;
     walk = (struct phase_walk){0};
+    if (phases > 1 && report->one_phase) {
+        add_table(report, by, widest_phase(report), report->rows);
+        return;
+    }
     for (struct text figures; next_phase(first_row, &walk, &figures);)
         add_table(report, by, json_get_symbol(figures, "phase"), fewer_rows(report, phases > 1 ? 2 : 1));
 }
@@ -157,4 +172,7 @@ void section_diffs(const struct report *report)
             add_grouping(report, by, diffs->items[i].line);
     }
     map_release(&seen);
+    if (report->one_phase && !report->scrambled && json_get(findings_first(report->findings, "diff"), "phases").len)
+        buf_puts(document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT),
+                 "There is room for one phase only; --all shows the others.");
 }

@@ -80,3 +80,10 @@ struct text findings_with(const struct findings *findings, const char *type, con
             return list->items[i].line;
     return text_of("");
 }
+
+bool findings_are_scrambled(const struct findings *findings)
+{
+    return findings_with(findings, "warning", "code", "SCRAMBLED_GRAPH").len ||
+           findings_with(findings, "diff", "fault", "scrambled").len ||
+           findings_with(findings, "top", "fault", "scrambled").len;
+}

@@ -51,4 +51,7 @@ struct text findings_first(const struct findings *findings, const char *type);
 struct text findings_of_trace(const struct findings *findings, const char *type, int32_t trace);
 struct text findings_with(const struct findings *findings, const char *type, const char *key, const char *value);
 
+/* Whether kernel names can't be tied to times. The records tell it too, since --only drops the warning. */
+bool findings_are_scrambled(const struct findings *findings);
+
 #endif

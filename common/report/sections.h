@@ -10,12 +10,13 @@ struct report {
     const struct findings *findings;
     struct document *document;
     size_t rows;        /* the most in the main table; others get fewer. SIZE_MAX shows everything */
+    bool one_phase;     /* tables of rows are for the phase with the largest gap alone */
     bool scrambled;     /* kernel names can't be tied to times */
     bool not_same_work; /* no verdict can be given */
 };
 
 /* Builds the whole document. */
-void report_build(const struct findings *findings, size_t rows, struct document *document);
+void report_build(const struct findings *findings, size_t rows, bool one_phase, struct document *document);
 
 void section_verdict(const struct report *report);
 void section_gate(const struct report *report);

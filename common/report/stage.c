@@ -4,10 +4,11 @@
 #include "io/output.h"
 #include "record/writer.h"
 #include "report/csv.h"
+#include "report/screen.h"
 #include "report/sections.h"
 
 /* Rows of the main table. A file can be scrolled, so it has room for more than a screen. */
-enum { SCREEN_ROWS = 12, FILE_ROWS = 24 };
+enum { FILE_ROWS = 24 };
 
 struct report_stage {
     struct stage stage;
@@ -43,33 +44,10 @@ static void report_push(struct stage *stage, struct record *record)
         writer_tell_warning(record->line);
 }
 
-static size_t count_lines(struct text text)
-{
-    size_t lines = 0;
-    for (size_t i = 0; i < text.len; i++)
-        lines += text.ptr[i] == '\n';
-    return lines;
-}
-
-/* Shows as many rows as fit one screen. */
-static void write_text(const struct report_stage *self, struct buf *out)
-{
-    bool colour = !self->options.path && output_wants_colour();
-    for (size_t rows = self->options.all ? SIZE_MAX : SCREEN_ROWS; rows > 0; rows--) {
-        struct document document = {0};
-        report_build(&self->findings, rows, &document);
-        buf_reset(out);
-        render_text(&document, colour, out);
-        document_release(&document);
-        if (self->options.all || count_lines(buf_text(out)) <= TEXT_LINES)
-            return;
-    }
-}
-
 static void write_document(const struct report_stage *self, struct buf *out)
 {
     struct document document = {0};
-    report_build(&self->findings, self->options.all ? SIZE_MAX : FILE_ROWS, &document);
+    report_build(&self->findings, self->options.all ? SIZE_MAX : FILE_ROWS, false, &document);
     if (self->page)
         page_render(self->page, &document, &self->findings, out);
     else
@@ -88,6 +66,8 @@ static void write_csv(struct report_stage *self, struct buf *out)
     if (list && list->count)
         buf_reset(&self->bulk);
     for (size_t i = 0; list && i < list->count; i++) {
+        if (!self->options.type && json_get_symbol(list->items[i].line, "fault") == SYM_SCRAMBLED)
+            continue;
         buf_add(&self->bulk, list->items[i].line);
         buf_putc(&self->bulk, '\n');
     }
@@ -103,7 +83,7 @@ static void report_finish(struct stage *stage)
     struct report_stage *self = (struct report_stage *)stage;
     struct buf out = {0};
     if (is_format(self, "text"))
-        write_text(self, &out);
+        screen_render(&self->findings, self->options.all, !self->options.path && output_wants_colour(), &out);
     else if (is_format(self, "csv"))
         write_csv(self, &out);
     else

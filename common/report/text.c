@@ -93,7 +93,7 @@ static void add_item(struct terminal *self, const struct block *block)
     add_wrapped(self, block, INDENT + width + 1, INDENT + 3);
 }
 
-/* The widest names give way first, then the widest words. Numbers are never cut. */
+/* The widest names give way first, then the widest words. Numbers are never cut, so then whole columns go. */
 static void fit_widths(const struct block *table, size_t *widths)
 {
     size_t total = INDENT - GUTTER;
@@ -112,9 +112,11 @@ static void fit_widths(const struct block *table, size_t *widths)
             }
         }
         if (!claim)
-            return;
+            break;
         widths[widest]--;
     }
+    for (size_t c = table->columns.count; total > TEXT_COLUMNS && c-- > 0; widths[c] = 0)
+        total -= widths[c] ? widths[c] + GUTTER : 0;
 }
 
 static void add_cell(struct terminal *self, const struct cell *cell, size_t room, bool to_right)
@@ -157,17 +159,19 @@ static void add_table(struct terminal *self, const struct block *table)
 void render_text(const struct document *document, bool colour, struct buf *out)
 {
     struct terminal self = {out, colour};
+    bool in_section = false;
     for (size_t i = 0; i < document->blocks.count; i++) {
         const struct block *block = &document->blocks.items[i];
         bool under_heading = i > 0 && block[-1].kind == BLOCK_HEADING;
         if (i > 0 && (block->kind == BLOCK_HEADING || (block->kind == BLOCK_TABLE && !under_heading)))
             buf_putc(out, '\n');
+        in_section |= block->kind != BLOCK_HEADLINE && block->kind != BLOCK_PARAGRAPH;
         if (block->kind == BLOCK_TABLE) {
             add_table(&self, block);
         } else if (block->kind == BLOCK_ITEM) {
             add_item(&self, block);
         } else {
-            bool indented = block->kind == BLOCK_PARAGRAPH && i > 0 && (under_heading || block[-1].kind >= BLOCK_ITEM);
+            bool indented = block->kind == BLOCK_PARAGRAPH && in_section;
             buf_repeat(out, ' ', indented ? INDENT : 0);
             add_wrapped(&self, block, indented ? INDENT : 0, indented ? INDENT : 0);
         }
