@@ -166,10 +166,10 @@ void aligner_run(struct aligner *aligner, struct sequence a, struct sequence b, 
         return;
     uint64_t key = sequence_hash(sequence_hash(0, a), b);
     uint32_t known = map_get(&aligner->known, key);
-    const struct remembered *memory = known ? &aligner->memories.items[known - 1] : NULL;
-    if (memory && memory->lengths[SIDE_A] == a.count && memory->lengths[SIDE_B] == b.count) {
-        for (size_t i = 0; i < memory->count; i++)
-            VEC_PUSH(matches, aligner->remembered_matches.items[memory->first + i]);
+    struct remembered memory = known ? aligner->memories.items[known - 1] : (struct remembered){0};
+    if (memory.lengths[SIDE_A] == a.count && memory.lengths[SIDE_B] == b.count) {
+        for (size_t i = 0; i < memory.count; i++)
+            VEC_PUSH(matches, aligner->remembered_matches.items[memory.first + i]);
         return;
     }
     size_t first = matches->count;

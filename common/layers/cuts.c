@@ -245,11 +245,18 @@ static void cut_inside(struct run run, struct layer *first, struct layer *last, 
     }
 }
 
+/* The later layer that shows where the first one starts: the next of its kind, else the second. NULL if it is alone. */
+static const struct layer *find_model(const struct layer *first, const struct layer *last)
+{
+    for (const struct layer *layer = first + 1; layer <= last; layer++)
+        if (layer->kind == first->kind)
+            return layer;
+    return last > first ? first + 1 : NULL;
+}
+
 static void cut_pass(struct run run, struct layer *first, struct layer *last, size_t floor, size_t ceiling)
 {
-    const struct layer *model = last > first ? first + 1 : NULL;
-    for (const struct layer *layer = last; layer > first; layer--)
-        model = layer->kind == first->kind ? layer : model;
+    const struct layer *model = find_model(first, last);
     cut_inside(run, first, last, false);
     if (model && is_post_norm(run, floor, first, model))
         cut_inside(run, first, last, true);

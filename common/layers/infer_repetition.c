@@ -101,6 +101,8 @@ static void cut_at_anchor(struct sequence *self, const struct anchor *anchor, cu
     find_places(self, anchor->name);
     const size_t *places = self->places.items;
     size_t count = self->places.count;
+    if (count < 2)
+        return;
     size_t period = (places[count - 1] - places[0]) / (count - 1);
     size_t from = 0;
     size_t to = 0;

@@ -172,7 +172,7 @@ void layout_find_unit(struct layout *layout)
     for (size_t i = 0; i < layout->run.count; i++) {
         const struct kernel *kernel = layout->run.kernels[i];
         uint32_t number = map_number(&numbers, kernel->name);
-        if (number == names.count)
+        if (number >= names.count)
             VEC_PUSH(&names,
                      (struct recurrence){kernel->name, kernel->class, .first_heavy = heavy, .heavy_before = heavy});
         struct recurrence *name = &names.items[number];

@@ -101,13 +101,25 @@ static bool is_break(struct usual *usual, struct run gap)
            (new_boundary_name && several_new && work >= usual->longest + 3);
 }
 
+/* A forward layer follows a backward one across an embedding: the next batch, however short the gap is. */
+static bool turns_forward(const struct layout *layout, size_t index)
+{
+    const struct layer *layer = &layout->layers.items[index];
+    struct run gap = gap_before(layout, index);
+    for (size_t i = 0; layer[-1].mirrored && !layer->backward && i < gap.count; i++)
+        if (gap.kernels[i]->class == SYM_INDEX)
+            return true;
+    return false;
+}
+
 void layout_find_passes(struct layout *layout)
 {
     struct usual usual = {0};
     for (size_t i = 0; i < layout->layers.count; i++) {
         if (i > 0)
             learn_usual(&usual, layout, i);
-        layout->layers.items[i].starts_pass = i == 0 || is_break(&usual, gap_before(layout, i));
+        layout->layers.items[i].starts_pass =
+            i == 0 || turns_forward(layout, i) || is_break(&usual, gap_before(layout, i));
     }
     free(usual.stamps.items);
 }
