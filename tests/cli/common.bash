@@ -62,6 +62,10 @@ is_empty() {
     [[ -f $1 && ! -s $1 ]] || fail "$1 is not empty:" "$(head -c 1500 "$1")"
 }
 
+fits_screen() {
+    awk 'length > 120 { print "too wide: " $0; bad = 1 } END { if (NR > 60) print NR " lines"; exit bad || NR > 60 || !NR }'
+}
+
 # on_terminal COMMAND_LINE: prints what a terminal would be sent.
 on_terminal() {
     TERM=xterm script -qec "$1" /dev/null </dev/null
@@ -110,4 +114,12 @@ launched() {
 named() {
     jq -nc '$ARGS.positional | to_entries[] | {type: "kernel", id: .key, name: .value, ts_us: .key, dur_us: 1}' \
         --args "$@"
+}
+
+# in_a_row TRACE NAME=US...: kernel records that run back to back in step 0.
+in_a_row() {
+    jq -nc --arg trace "$1" 'foreach ($ARGS.positional | to_entries[]) as $item ({ts_us: 0, dur_us: 0};
+        ($item.value | capture("(?<name>.*)=(?<us>.*)")) as $kernel
+        | {type: "kernel", $trace, id: $item.key, step: 0, name: $kernel.name, ts_us: (.ts_us + .dur_us),
+           dur_us: ($kernel.us | tonumber)})' --args "${@:2}"
 }

@@ -76,3 +76,36 @@ pair() {
     exits 2 op-diff in
     has err layer-align
 }
+
+# steps A_US,B_US...: one match in each step.
+steps() {
+    jq -nc '$ARGS.positional | to_entries[] | .key as $step | .value | split(",") | map(tonumber)
+        | {type: "pair", status: "match", class: "gemm", $step,
+           a: {trace: "a", name: "k", $step, ts_us: (1e6 * $step), dur_us: .[0]},
+           b: {trace: "b", name: "k", $step, ts_us: (1e6 * $step), dur_us: .[1]}}' --args "$@"
+}
+
+@test "a gap that grows with the size of its step is not noise" {
+    steps 200,100 2000,1000 20000,10000 | op-diff | gives '"slower"' total.verdict
+}
+
+@test "a row that shows in one step of many is within noise" {
+    steps 100,100 100,100 100,100 300,100 | jq -c 'if .step == 3 then .class = "norm" else . end' | op-diff |
+        gives '["similar"]' 'rows | map(select(.key == "norm").verdict)'
+}
+
+@test "a large gap that noise hides is not called similar in words" {
+    steps 100,100 100,100 900,100 | op-diff | trace-report >out
+    has out 'not surely slower'
+    has out '95% interval.*within noise'
+}
+
+@test "a row's gap is split into slower calls and more calls" {
+    { pair match gemm 10 8 && pair a_only gemm 3 null; } | op-diff |
+        gives '[[2,3]]' 'rows | map([.per_call_gap_us, .more_calls_gap_us])'
+}
+
+@test "both runs are named rightly when the stream starts with a step of b" {
+    { echo '{"type":"step","trace":"b","step":0}' && steps 200,100; } | op-diff | trace-report >out
+    has out '^a \(a\) is 2.00x slower than b \(b\)'
+}

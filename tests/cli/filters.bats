@@ -4,7 +4,7 @@
 
 load common
 
-FILTERS=(kernel-classify layer-split layer-align op-diff)
+FILTERS=(kernel-classify layer-split layer-align op-diff fusion-diff same-kernel trace-stat trace-advise)
 
 # Writes FILTER.in, the usual input, for each filter and for trace-report.
 write_inputs() {
@@ -14,6 +14,9 @@ write_inputs() {
     layer-split layer-split.in >layer-align.in
     layer-align layer-align.in >op-diff.in
     op-diff op-diff.in >trace-report.in
+    for reader in fusion-diff same-kernel trace-stat trace-advise; do
+        cp op-diff.in "$reader.in"
+    done
 }
 
 # same_records COMMAND...: each filter writes the same records when its input has been through the command.
@@ -116,6 +119,10 @@ same_records() {
     layer-split --only layer-split.in | gives '["kernel"]' 'map(.type) - ["step"] | unique'
     layer-align --only layer-align.in | gives '["align_summary","pair"]' 'map(.type) | unique'
     op-diff --only op-diff.in | gives '["diff"]' 'map(.type) | unique'
+    fusion-diff --only op-diff.in | gives '["fusion","fusion_summary"]' 'map(.type) | unique'
+    same-kernel --only op-diff.in | gives '["same_kernel","same_kernel_summary"]' 'map(.type) | unique'
+    trace-stat --only op-diff.in | gives '["budget","idle","step_gap","top"]' 'map(.type) | unique'
+    trace-advise --only op-diff.in | gives '["advice"]' 'map(.type) | unique'
 }
 
 @test "warnings that --only drops go to standard error" {

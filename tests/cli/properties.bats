@@ -92,12 +92,45 @@ time_adds_up() {
 }
 
 compare_is_the_pipe() {
-    trace-extract a.json b.json | kernel-classify | layer-split | layer-align | op-diff | trace-report >wanted
-    trace-compare a.json b.json | diff wanted -
+    trace-extract a.json b.json | kernel-classify | layer-split | layer-align | op-diff | fusion-diff | same-kernel |
+        trace-stat | trace-advise >records
+    for format in text markdown csv; do
+        trace-report -q --format "$format" records >wanted
+        trace-compare -q --format "$format" a.json b.json | diff wanted -
+    done
 }
 
 @test "trace-compare prints what the pipe prints" {
     for_each_seed compare_is_the_pipe
+}
+
+fits_a_screen() {
+    trace-compare a.json b.json | fits_screen
+    trace-compare --layers --by name a.json b.json | fits_screen
+}
+
+@test "the text report fits 60 lines of 120 columns" {
+    for_each_seed fits_a_screen
+}
+
+budgets_add_up() {
+    align | trace-stat | finds_none '
+        (of("budget") | unless(.span_us as $span | .compute_us + .comm_us + .copy_us + .idle_us | near($span)))
+        + (of("step_gap") | map(select(.gap_us as $gap
+            | .compute_gap_us + .comm_gap_us + .copy_gap_us + .idle_gap_us | near($gap) | not)))'
+}
+
+@test "the parts of a budget add up to its span, and those of a step's gap to the gap" {
+    for_each_seed budgets_add_up
+}
+
+advice_is_bounded() {
+    trace-compare -f ndjson a.json b.json | holds 'of("advice") as $advice | of("step_gap") | all(. as $gap
+        | $advice | map(select(.phase == $gap.phase)) | sum(.gain_us) <= $gap.a_span_us / $gap.steps)'
+}
+
+@test "advice promises no more than the step takes" {
+    for_each_seed advice_is_bounded
 }
 
 is_repeatable() {

@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# Layers and steps of models that the generator cannot make.
+# shellcheck disable=SC2016 # jq programs have variables of their own
+
+load common
+
+FORWARD='layer_norm G flash_fwd_kernel G layer_norm G gelu G'
+BACKWARD='G G gelu_backward G G layer_norm_grad_input G G flash_bwd_kernel G G layer_norm_grad_input'
+
+# repeat N WORDS
+repeat() {
+    for _ in $(seq "$1"); do printf '%s ' "$2"; done
+}
+
+# split_up WORDS...: kernels with these names, G being a GEMM, through layer-split.
+split_up() {
+    local names
+    read -r -a names <<<"$*"
+    named "${names[@]/#G/nvjet_tst_64x8}" | kernel-classify -q | layer-split -q
+}
+
+@test "a backward pass is kept apart from the forward pass after it" {
+    pass="embedding_kernel $(repeat 3 "$FORWARD") layer_norm G nll_loss G G $(repeat 3 "$BACKWARD")"
+    split_up "$pass $pass" | gives '[0,1,2,0,1,2]' 'kernels | map(select(.name == "flash_fwd_kernel").layer)'
+}
+
+@test "a recomputed forward layer is one with its backward layer" {
+    split_up "$(repeat 4 "$FORWARD") layer_norm G nll_loss G G $(repeat 4 "$FORWARD $BACKWARD")" |
+        gives '[0,0,1,1,2,2,3,3]' 'kernels | map(select(.class == "attention").layer)[4:]'
+}
+
+@test "a backward layer ends with the gradient of its input norm" {
+    split_up "$(repeat 4 "$FORWARD") layer_norm G nll_loss G G $(repeat 4 "$BACKWARD")" |
+        gives '[0,0,1,1,2,2]' 'kernels | map(select(.name == "layer_norm_grad_input").layer)[:6]'
+}
+
+@test "a convolution and its scan share a layer, whatever lies between them" {
+    layer='rms_norm G causal_conv1d_fwd_kernel G rms_norm rms_norm rms_norm G selective_scan_fwd_kernel G'
+    split_up "$(repeat 4 "$layer")" | gives '[0,0,1,1,2,2,3,3]' 'kernels | map(select(.class == "ssm").layer)'
+}
+
+@test "each token after an encoder is a step" {
+    token="embedding_kernel $(repeat 3 "$FORWARD") layer_norm G ArgMaxOps"
+    split_up "cudnn_conv_fprop $(repeat 6 "$FORWARD") layer_norm $(repeat 4 "$token")" |
+        gives '[0,1,2,3]' 'kernels | map(select(.class == "sampling").step)'
+}
+
+# steps TRACE NAME=US...: a step for each, with one kernel. A name that holds DECODE gives that phase.
+steps() {
+    in_a_row "$@" | jq -c '.step = .id | (if .name | contains("DECODE") then {phase: "decode"} else {} end) as $phase
+        | {type: "step", trace, step, name} + $phase, . + {name: "nvjet_tst_64x8"} + $phase'
+}
+
+@test "long steps are paired with long ones when the counts are equal" {
+    { steps a s=900 s=10 s=10 s=10 && steps b s=10 s=10 s=900 s=10; } | layer-align -q |
+        gives '[0,0,0,0]' 'matches | map(.gap_us)'
+}
+
+@test "a draft model's steps are paired only with draft steps" {
+    { steps a 'step[DRAFT_DECODE]=9' 'step[DECODE]=10' && steps b 'step[DECODE]=10' 'step[DRAFT_DECODE]=9'; } |
+        layer-align -q | gives '[[0,1],[1,0]]' 'matches | map([.a_step, .b_step])'
+}
