@@ -43,7 +43,8 @@ static bool add_gpu(void *context, struct row *row)
         .major = row_int(row, GPU_MAJOR, NO_INDEX),
         .minor = row_int(row, GPU_MINOR, NO_INDEX),
     };
-    VEC_PUSH(&self->capture->devices, device);
+    if (self->capture->devices.count < CAPTURE_DEVICES_LIMIT)
+        VEC_PUSH(&self->capture->devices, device);
     return true;
 }
 

@@ -2,7 +2,7 @@
 
 #include "trace/importer.h"
 
-static const struct sqlite_format *const formats[] = {&sqlite_nsys};
+static const struct sqlite_format *const formats[] = {&sqlite_nsys, &sqlite_rocpd};
 
 static void read_tables(struct database *database, struct capture *capture, struct error *cause)
 {

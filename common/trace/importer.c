@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const struct importer *const importers[] = {&importer_sqlite, &importer_kineto};
+static const struct importer *const importers[] = {&importer_sqlite, &importer_rocprof_json, &importer_kineto};
 
 bool import_fail(struct import *import, const char *format, ...)
 {

@@ -28,6 +28,7 @@ struct importer {
 };
 
 extern const struct importer importer_kineto;
+extern const struct importer importer_rocprof_json;
 extern const struct importer importer_sqlite;
 
 /* Picks the importer by content, runs it, and works out all that the records need. False after an error. */
