@@ -133,6 +133,9 @@ static void explain_bad_json(struct reader *reader, struct text line, size_t col
         error_set(&reader->cause, "an array, not one object a line; use jq -c '.[]', or trace-extract for a trace");
     else if (!text_starts(line, "{"))
         error_set(&reader->cause, "not a JSON object; give it records, one a line, as trace-extract and jq -c write");
+    else if (column <= line.len && json_is_valid((struct text){line.ptr, column - 1}))
+        error_set(&reader->cause, "a comma or more follows the object, at column %zu; %s", column,
+                  "give it one object a line, with LF or CRLF line ends, as jq -c writes");
     else
         error_set(&reader->cause, "the JSON is cut off or not valid UTF-8 JSON from column %zu; %s", column,
                   "give it one whole object a line, as jq -c writes");

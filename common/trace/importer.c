@@ -1,12 +1,14 @@
 #include "trace/importer.h"
 
+#include "formats/refusals.h"
 #include "trace/ranks.h"
 #include "trace/resolve.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-static const struct importer *const importers[] = {&importer_sqlite, &importer_rocprof_json, &importer_kineto};
+static const struct importer *const importers[] = {&importer_sqlite, &importer_rocprof_json, &importer_kineto,
+                                                   &importer_csv};
 
 bool import_fail(struct import *import, const char *format, ...)
 {
@@ -15,12 +17,17 @@ bool import_fail(struct import *import, const char *format, ...)
     va_start(args, format);
     (void)vsnprintf(cause, sizeof cause, format, args);
     va_end(args);
+    if (import->line)
+        return error_set(&import->error, "%s:%" PRIu64 ": %s", import->name, import->line, cause);
     return error_set(&import->error, "%s: offset %" PRIu64 ": %s", import->name, window_offset(&import->window), cause);
 }
 
 bool import_cut_off(struct import *import, const char *where)
 {
     struct window *window = &import->window;
+    if (window_is_barren(window))
+        return import_fail(import, "there is no event in more than the limit of %d MiB; check that this is a trace",
+                           STREAM_BARREN_LIMIT_MIB);
     if (window->overflowed)
         return import_fail(import, "one event or line is longer than the limit of %d MiB; check that this is a trace",
                            WINDOW_LIMIT_MIB);
@@ -50,19 +57,28 @@ void import_note_repair(struct import *import)
 }
 
 /* Enough to tell the formats apart, yet no more than a stalled writer is sure to have sent. */
-static struct text peek_head(struct window *window)
+static struct text peek_head(struct import *import)
 {
-    for (;;) {
-        while (window->at < window->end && is_space(*window->at))
-            window->at++;
-        if (window->at < window->end || !window_more(window))
-            return window_peek(window, 64);
-    }
+    struct window *window = &import->window;
+    import->first_line = 1;
+    window->needs_content = true;
+    do {
+        for (; window->at < window->end && is_space(*window->at); window->at++) {
+            import->first_line += *window->at == '\n';
+            import->first_tabs = *window->at == '\n' ? 0 : import->first_tabs + (*window->at == '\t');
+        }
+    } while (window->at == window->end && window_more(window));
+    window->needs_content = window->overflowed;
+    return window_peek(window, 64);
 }
 
 static bool read_capture(struct import *import)
 {
-    struct text head = peek_head(&import->window);
+    if (!refuse_lookalikes(import))
+        return false;
+    struct text head = peek_head(import);
+    if (import->window.overflowed)
+        return import_cut_off(import, "");
     if (head.len == 0 && error_is_set(&import->window.error))
         return import_fail(import, "%s", import->window.error.message);
     if (head.len == 0)
@@ -73,7 +89,7 @@ static bool read_capture(struct import *import)
             return importers[i]->read(import);
         }
     }
-    return import_fail(import, "this is not a trace; give it the JSON file that torch.profiler writes");
+    return refuse_unknown(import);
 }
 
 bool import_run(struct import *import)

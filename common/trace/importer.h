@@ -17,6 +17,9 @@ struct import {
     /* If set, an importer may call it once, before the end, when those facts and the origin are known. */
     void (*head_known)(void *context);
     void *context;
+    uint64_t line;       /* if an importer keeps it set, errors give it in place of the offset */
+    uint64_t first_line; /* where the window starts, after the white space that was passed over */
+    size_t first_tabs;   /* in that white space, on that line */
     struct error error;
 };
 
@@ -27,6 +30,7 @@ struct importer {
     bool (*read)(struct import *import);
 };
 
+extern const struct importer importer_csv;
 extern const struct importer importer_kineto;
 extern const struct importer importer_rocprof_json;
 extern const struct importer importer_sqlite;

@@ -11,6 +11,9 @@
 /* Room for any key that we want, with every letter escaped and white space after it. */
 enum { KEY_LOOKAHEAD = 1024 };
 
+/* Each try at a fact that never ends reads a whole window of it. */
+enum { MOST_BAD_FACTS = 8 };
+
 /* Before this, a file's clock is not counting from the epoch. */
 static const int64_t YEAR_2001 = INT64_C(1000000000) * 1000000000;
 
@@ -20,7 +23,7 @@ struct document {
     struct kineto_reader events;
     struct buf mended, key;
     bool head_offered, stopped;
-    size_t event_arrays, items;
+    size_t event_arrays, items, bad_facts;
     /* Where the walk through the metadata stands. */
     struct scan_state state;
     bool damaged;
@@ -35,6 +38,11 @@ static inline bool next_byte(struct window *window, char *c)
         *c = *window->at;
     } while (window->at == window->end && window_more(window));
     return window->at < window->end;
+}
+
+static bool is_broken(const struct window *window)
+{
+    return window->overflowed || error_is_set(&window->error);
 }
 
 static bool cut_off(struct document *self, const char *where)
@@ -110,7 +118,7 @@ static void find_next_event(struct window *window)
 
 static bool skip_damage(struct document *self, const char *what)
 {
-    if (!self->events.saw_event)
+    if (!self->events.event_keys)
         return import_fail(self->import, "this is not a trace: its array holds no events; %s",
                            "give it the file that the profiler wrote");
     /* Corrupt gzip data inflates to nonsense before its checksum fails, and then that is the cause to name. */
@@ -125,6 +133,7 @@ static bool skip_damage(struct document *self, const char *what)
 static bool read_event(struct document *self)
 {
     struct window *window = self->window;
+    size_t keys_before = self->events.event_keys;
     enum scan_result result = SCAN_SHORT;
     for (bool more = true; result == SCAN_SHORT && more;) {
         bool ended = window->ended;
@@ -135,6 +144,8 @@ static bool read_event(struct document *self)
     if (result == SCAN_ODD || (result == SCAN_SHORT && !window->overflowed))
         result = read_mended_event(self);
     self->items++;
+    if (result == SCAN_DONE && self->events.event_keys != keys_before)
+        window_note_content(window);
     if (result == SCAN_SHORT)
         return cut_off(self, "in the middle of an event");
     if (result == SCAN_DEEP)
@@ -151,7 +162,7 @@ static bool read_events(struct document *self, bool bare)
     self->event_arrays++;
     for (char c = '\0'; !self->stopped && !error_is_set(&self->import->capture->limit);) {
         if (!next_byte(window, &c))
-            return (bare && self->items && !error_is_set(&window->error)) || cut_off(self, "before its events do");
+            return (bare && self->items && !is_broken(window)) || cut_off(self, "before its events do");
         if (c == ',') {
             window->at++;
         } else if (c == '{') {
@@ -175,8 +186,11 @@ static bool read_fact(struct document *self)
     struct capture *capture = self->import->capture;
     if (*window->at == '[' || *window->at == '{') {
         struct repair repair = {.unique_key = "traceEvents"};
-        if (mend(self, &repair) != SCAN_DONE || text_find(buf_text(&self->mended), "\"traceEvents\":"))
+        if (self->bad_facts >= MOST_BAD_FACTS || mend(self, &repair) != SCAN_DONE ||
+            text_find(buf_text(&self->mended), "\"traceEvents\":")) {
+            self->bad_facts++;
             return true;
+        }
         kineto_fact_store(capture, buf_text(&self->key), buf_text(&self->mended));
         window->at += repair.used;
         return true;
@@ -277,10 +291,10 @@ static bool read_object(struct document *self)
     if (self->stopped)
         return true;
     bool whole = self->state.depth == 0 || (self->damaged && self->last == '}');
-    if (!self->event_arrays && whole && !error_is_set(&window->error))
+    if (!self->event_arrays && whole && !is_broken(window))
         return import_fail(self->import, "this is not a trace: it has no \"traceEvents\" array; %s",
                            "give it the file that the profiler wrote");
-    return (whole && !error_is_set(&window->error)) ||
+    return (whole && !is_broken(window)) ||
            cut_off(self, self->event_arrays ? "before its closing brace" : "before its events begin");
 }
 
@@ -294,12 +308,15 @@ static bool read_array(struct document *self)
         return true;
     if (next_byte(self->window, &c) && c)
         return import_lose(self->import, "something follows the array of events");
-    return !error_is_set(&self->window->error) || cut_off(self, "");
+    return !is_broken(self->window) || cut_off(self, "");
 }
 
+/* What nsys prints above a table can start with a bracket too, as in "[1/1] Executing". */
 static bool kineto_recognizes(struct text head)
 {
-    return head.ptr[0] == '{' || head.ptr[0] == '[';
+    struct text items = text_trim(text_from(head, 1));
+    return head.ptr[0] == '{' ||
+           (head.ptr[0] == '[' && (!items.len || strchr("{[],", items.ptr[0]) || text_starts(items, "null")));
 }
 
 static bool kineto_read(struct import *import)
@@ -309,9 +326,10 @@ static bool kineto_read(struct import *import)
         .window = &import->window,
         .events = {scanner_get(), import->capture, import->stacks, .first_time = NO_TIME},
     };
+    import->window.needs_content = true;
     bool bare = *import->window.at == '[';
     bool read = bare ? read_array(&self) : read_object(&self);
-    if (read && bare && self.items && !self.events.saw_event)
+    if (read && bare && self.items && !self.events.event_keys)
         read = skip_damage(&self, "");
     import->capture->lacks_python = !import->capture->has_python;
     buf_release(&self.events.scratch);

@@ -107,10 +107,11 @@ static inline bool read_member(struct kineto_reader *reader, struct cursor *curs
     if (!cursor_value(cursor, &value))
         return false;
     if (text_is(key, "ph")) {
-        event->has_phase = reader->saw_event = true;
+        event->has_phase = true;
+        reader->event_keys++;
         event->ignored = !text_is(decoded(reader, cursor, value), "X");
     } else if (text_is(key, "cat")) {
-        reader->saw_event = true;
+        reader->event_keys++;
         event->category = category_of(decoded(reader, cursor, value));
         event->ignored = event->category == CAT_IGNORED;
         judge_frame(reader, event);
@@ -129,9 +130,19 @@ static inline bool read_member(struct kineto_reader *reader, struct cursor *curs
     return true;
 }
 
-static int64_t time_of(struct text micros)
+/* Digits with up to three decimals, as nearly all times are, need none of number_parse()'s care. */
+static inline int64_t time_of(struct text micros)
 {
+    enum { MOST_DIGITS = 15 };
     int64_t time = 0;
+    size_t at = 0;
+    for (; at < MIN(micros.len, (size_t)MOST_DIGITS) && is_digit(micros.ptr[at]); at++)
+        time = time * 10 + (micros.ptr[at] - '0');
+    const char *rest = at ? micros.ptr + at : NULL;
+    if (rest && at == micros.len)
+        return time * 1000;
+    if (rest && micros.len - at == 4 && rest[0] == '.' && is_digit(rest[1]) && is_digit(rest[2]) && is_digit(rest[3]))
+        return ((time * 10 + (rest[1] - '0')) * 10 + (rest[2] - '0')) * 10 + (rest[3] - '0');
     return number_parse(micros, 3, &time) ? time : NO_TIME;
 }
 

@@ -2,26 +2,32 @@
 
 #include "json/value.h"
 
-static int32_t index_in(struct text object, const char *key)
+static struct text unquoted(struct text value)
 {
-    int64_t index = json_get_int(object, key, NO_INDEX);
-    return index >= 0 && index < INT32_MAX ? (int32_t)index : NO_INDEX;
+    return json_is_string(value) ? (struct text){value.ptr + 1, value.len - 2} : value;
+}
+
+/* A number may be in quotes. */
+static int64_t number_in(struct text object, const char *key, int64_t otherwise)
+{
+    int64_t number = 0;
+    return number_parse_whole(unquoted(json_get(object, key)), &number) ? number : otherwise;
 }
 
 static void store_devices(struct capture *capture, struct text value)
 {
     struct json_walk walk = json_walk(value, '[');
     struct buf scratch = {0};
-    for (struct text item; json_next_item(&walk, &item);) {
+    for (struct text item; capture->devices.count < CAPTURE_DEVICES_LIMIT && json_next_item(&walk, &item);) {
         struct text name = json_get(item, "name");
         struct device_facts device = {
-            .id = index_in(item, "id"),
+            .id = json_get_index(item, "id"),
             .name = json_is_string(name) ? capture_intern(capture, text_trim(json_decode(name, &scratch))) : 0,
-            .memory = json_get_int(item, "totalGlobalMem", NO_INDEX),
-            .units = json_get_int(item, "numSms", json_get_int(item, "multiProcessorCount", NO_INDEX)),
-            .warp_size = json_get_int(item, "warpSize", NO_INDEX),
-            .major = json_get_int(item, "computeMajor", json_get_int(item, "major", NO_INDEX)),
-            .minor = json_get_int(item, "computeMinor", json_get_int(item, "minor", NO_INDEX)),
+            .memory = number_in(item, "totalGlobalMem", NO_INDEX),
+            .units = number_in(item, "numSms", number_in(item, "multiProcessorCount", NO_INDEX)),
+            .warp_size = number_in(item, "warpSize", NO_INDEX),
+            .major = number_in(item, "computeMajor", number_in(item, "major", NO_INDEX)),
+            .minor = number_in(item, "computeMinor", number_in(item, "minor", NO_INDEX)),
         };
         VEC_PUSH(&capture->devices, device);
     }
@@ -30,13 +36,8 @@ static void store_devices(struct capture *capture, struct text value)
 
 static void store_distribution(struct capture *capture, struct text value)
 {
-    capture->rank = index_in(value, "rank");
-    capture->world_size = index_in(value, "world_size");
-}
-
-static struct text unquoted(struct text value)
-{
-    return json_is_string(value) ? (struct text){value.ptr + 1, value.len - 2} : value;
+    capture->rank = json_get_index(value, "rank");
+    capture->world_size = json_get_index(value, "world_size");
 }
 
 static void store_base_time(struct capture *capture, struct text value)
@@ -48,6 +49,9 @@ static void store_base_time(struct capture *capture, struct text value)
 
 static uint32_t version_of(struct capture *capture, struct text value)
 {
+    /* A tool that holds every number as a double writes 12080 back as 12080.0. */
+    if (value.len >= strlen("1000.0") && text_ends(value, ".0") && !memchr(value.ptr, '.', value.len - 2))
+        value.len -= 2;
     value = unquoted(value);
     for (size_t i = 0; i < value.len; i++)
         if (!is_digit(value.ptr[i]) && value.ptr[i] != '.')
