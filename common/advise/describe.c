@@ -97,6 +97,8 @@ static void say_slower(struct buf *out, const struct topic *topic, const struct 
     if (topic->memcpy)
         buf_printf(out, "%s %s%s.", figures.mixed ? ", most of all in" : " in", title_of(a),
                    text_find(symbol_text(a->name), "Pageable") ? "; use pinned memory" : "");
+    else if (!kernel_title(b))
+        buf_printf(out, ": a runs more kernels for it than b, such as %s; merge them.", title_of(a));
     else if (same)
         buf_printf(out, "%s %s, which b runs too.", figures.mixed ? ", most of all in" : " in", title_of(a));
     else

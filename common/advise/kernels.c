@@ -19,8 +19,10 @@ static struct topic topic_of(struct kernel_adviser *self, const struct group *gr
                   : subject->graph == NO_INDEX                  ? subject->op
                                                                 : SYM_NONE;
     topic.memcpy = subject->kind == SYM_MEMCPY;
+    /* A projection in two GEMMs against one is no extra work, so the second is summed with the first. */
     if (!a || !b)
-        topic.kind = TOPIC_EXTRA;
+        topic.kind =
+            subject->class == SYM_GEMM && topic.place && topic.place == subject->role ? TOPIC_SLOWER : TOPIC_EXTRA;
     else if (group->kind == GROUP_FUSION && group->kernels[SIDE_A].count > group->kernels[SIDE_B].count)
         topic = (struct topic){TOPIC_FUSION, topic.phase, topic.class,
                                topic.place == subject->role ? topic.place : SYM_NONE, .step = topic.step};

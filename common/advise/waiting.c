@@ -138,7 +138,8 @@ static void advise_sort(const struct sort *sort, bool comparison, double gain, a
     if (comparison) {
         buf_puts(out, " (b: ");
         time_format(out, sort->times[SIDE_B]);
-        buf_putc(out, ')');
+        bool scaled = gain < 0.9 * (sort->times[SIDE_A] - sort->times[SIDE_B]);
+        buf_puts(out, scaled ? ", but more for other causes)" : ")");
     }
     buf_puts(out, sort->waiting == WAITING_QUEUED    ? " between kernels that were already queued"
                   : sort->waiting == WAITING_BLOCKED ? " while the host is in "
@@ -146,8 +147,8 @@ static void advise_sort(const struct sort *sort, bool comparison, double gain, a
     if (sort->waiting != WAITING_QUEUED)
         say_cause(out, sort->largest);
     buf_printf(out, "; %s.", remedy_for(sort));
-    buf_printf(&advice->evidence, "%.0f gaps a step; the main cause's longest in the trace, ",
-               fmax(sort->gaps[SIDE_A], 1));
+    buf_printf(&advice->evidence, "gaps a step: %.*f; the main cause's longest in the trace, ", sort->gaps[SIDE_A] < 10,
+               sort->gaps[SIDE_A]);
     time_format(&advice->evidence, get_time(sort->largest, "longest_us"));
     buf_printf(&advice->evidence, ", comes before %s", symbol_string(json_get_symbol(sort->largest, "longest_before")));
     json_put_symbol(&advice->members, "wait_on", json_get_symbol(sort->largest, "wait_on"));

@@ -248,8 +248,9 @@ static void cut_inside(struct run run, struct layer *first, struct layer *last, 
 /* The later layer that shows where the first one starts: the next of its kind, else the second. NULL if it is alone. */
 static const struct layer *find_model(const struct layer *first, const struct layer *last)
 {
+    symbol kind = first->kind;
     for (const struct layer *layer = first + 1; layer <= last; layer++)
-        if (layer->kind == first->kind)
+        if (layer->kind == kind)
             return layer;
     return last > first ? first + 1 : NULL;
 }

@@ -47,13 +47,26 @@ static void add_overlap_note(const struct report *report, struct text gap)
     if (!(a > 0.02 * get_time(gap, "a_span_us")) && !(b > 0.02 * get_time(gap, "b_span_us")))
         return;
     struct buf *out = document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT);
-    buf_puts(out, "Steps overlap: in a ");
+    buf_puts(out, "Steps overlap: per ");
     say_step(out, json_get_symbol(gap, "phase"));
     buf_puts(out, ", for ");
     say_time(out, a / get_steps(gap));
     buf_puts(out, " of a's idle time and ");
     say_time(out, b / get_steps(gap));
     buf_puts(out, " of b's, the GPU is working on another step.");
+}
+
+static void add_gpus_note(const struct report *report)
+{
+    const finding_list *budgets = findings_of(report->findings, "budget");
+    size_t gpus = 0;
+    for (size_t i = 0; i < budgets->count; i++)
+        gpus += budgets->items[i].trace == SIDE_A && !json_get(budgets->items[i].line, "step").len;
+    if (gpus > 1)
+        buf_printf(
+            document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT),
+            "a has %zu GPUs: a step is the slowest one's, GPU time is their sum, and a kernel's gain their mean.",
+            gpus);
 }
 
 static void say_cause(struct buf *out, struct text idle)
@@ -123,6 +136,7 @@ void section_step_gaps(const struct report *report)
         add_gap_rows(report, gaps->items[i].line, gaps->count > 1);
     for (size_t i = 0; i < gaps->count; i++)
         add_overlap_note(report, gaps->items[i].line);
+    add_gpus_note(report);
     if (gaps->count == 1)
         add_idle_note(report, gaps->items[0].line);
 }

@@ -63,7 +63,8 @@ is_empty() {
 }
 
 fits_screen() {
-    awk 'length > 120 { print "too wide: " $0; bad = 1 } END { if (NR > 60) print NR " lines"; exit bad || NR > 60 || !NR }'
+    awk 'length > 120 { print "too wide: " $0; bad = 1 }
+        END { if (NR > 60) print NR " lines"; exit bad || NR > 60 || !NR }'
 }
 
 # on_terminal COMMAND_LINE: prints what a terminal would be sent.

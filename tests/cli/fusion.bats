@@ -40,7 +40,8 @@ load common
 
 @test "a trace against itself has no patterns" {
     generate a --model moe
-    trace-extract a.json a.json | layer-align | fusion-diff --only | gives '[["fusion_summary",0]]' 'map([.type, .patterns])'
+    trace-extract a.json a.json | layer-align | fusion-diff --only |
+        gives '[["fusion_summary",0]]' 'map([.type, .patterns])'
 }
 
 @test "a pattern of one phase is reported per step of that phase" {

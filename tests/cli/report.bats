@@ -63,6 +63,13 @@ load common
     has out '^  b, GPU 0 +whole trace'
 }
 
+@test "with several GPUs the report says which figures are sums" {
+    generate_pair
+    trace-extract a.json b.json | jq -c 'if .type == "kernel" then del(.id) | ., .gpu = 1 else . end' | layer-align |
+        op-diff | trace-stat | trace-report >out
+    has out 'a has 2 GPUs'
+}
+
 @test "a comparison of filtered kernels claims no step time" {
     generate_pair
     trace-extract a.json b.json | kernel-classify | jq -c 'select(.type != "kernel" or .class == "gemm")' |

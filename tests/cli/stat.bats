@@ -9,7 +9,8 @@ advice() {
 }
 
 @test "communication counts where no compute runs, and copies where neither does" {
-    printf '%s\n' '{"name":"nvjet_tst_64x8","ts_us":0,"dur_us":10}' '{"name":"ncclKernel_AllReduce","ts_us":5,"dur_us":12}' \
+    printf '%s\n' '{"name":"nvjet_tst_64x8","ts_us":0,"dur_us":10}' \
+        '{"name":"ncclKernel_AllReduce","ts_us":5,"dur_us":12}' \
         '{"name":"Memcpy HtoD","kind":"memcpy","ts_us":15,"dur_us":5}' '{"name":"relu","ts_us":24,"dur_us":1}' |
         trace-stat | gives '[[25,11,7,3,4]]' 'of("budget") | map([.span_us, .compute_us, .comm_us, .copy_us, .idle_us])'
 }
@@ -74,6 +75,12 @@ advice() {
         holds 'of("advice")[0] | .gain_us == 4995 and (.message | contains("other streams"))'
 }
 
+@test "a projection in two GEMMs against one costs only the difference" {
+    { in_a_row a nvjet_tst_64x8=30 silu_kernel=2 nvjet_tst_64x8=30 && in_a_row b nvjet_tst_64x8=50 silu_kernel=2; } |
+        jq -c '. + {pass: 0, layer: 0, role: (if .name == "silu_kernel" then "mlp_act" else "mlp_up" end)}' |
+        layer-align | trace-advise | gives '[["slower_kernel",10]]' 'of("advice") | map([.kind, .gain_us])'
+}
+
 @test "an unaligned GEMM is named" {
     { in_a_row a cutlass_75_s1688gemm_256x128_tn_align1=90 && in_a_row b nvjet_tst_64x8=30; } | layer-align |
         trace-advise | gives '[["unaligned_gemm",60]]' 'of("advice") | map([.kind, .gain_us])'
@@ -93,7 +100,8 @@ advice() {
 }
 
 @test "one trace alone is advised on its exposed communication" {
-    trace-gen --ranks 2 | trace-extract | trace-stat | trace-advise | holds 'of("advice") | any(.kind == "exposed_comm")'
+    trace-gen --ranks 2 | trace-extract | trace-stat | trace-advise |
+        holds 'of("advice") | any(.kind == "exposed_comm")'
 }
 
 @test "the outputs of --only, joined, still give advice on kernels and on waits, for each phase" {

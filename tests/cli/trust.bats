@@ -14,7 +14,8 @@ compared() {
 @test "sound pairs raise no alarm, whatever the order of their events" {
     for model in dense moe ssm hybrid; do
         for mode in graph piecewise eager; do
-            generate_pair --model "$model" --mode "$mode" --layers 8 --prefill 1 --noise 20 --side-stream --detail launches
+            generate_pair --model "$model" --mode "$mode" --layers 8 --prefill 1 --noise 20 --side-stream \
+                --detail launches
             jq '.traceEvents |= (to_entries | sort_by(.key * 7919 % 1009) | map(.value))' a.json >shuffled.json
             compared | gives '[]' "$ALARMS"
             trace-extract shuffled.json | gives '[]' "$ALARMS"
@@ -36,12 +37,13 @@ compared() {
     generate a --layers 8 --fault scrambled --slow all=50
     generate b --layers 8
     compared | gives '[["SCRAMBLED_GRAPH"],"slower",[],["scrambled"]]' \
-        "[($ALARMS), total.verdict, of(\"fusion\") + of(\"same_kernel\") + of(\"advice\"), (rows | map(.fault) | unique)]"
+        "[($ALARMS), total.verdict, of(\"fusion\") + of(\"same_kernel\") + of(\"advice\"),
+          (rows | map(.fault) | unique)]"
     trace-compare a.json b.json >text
-    trace-compare -f csv a.json b.json >csv
+    trace-compare -f csv a.json b.json >sheet
     align | op-diff --only | trace-report >only
     has text 'no kernel can be blamed'
-    for report in text csv only; do
+    for report in text sheet only; do
         lacks "$report" 'gemm|nvjet'
     done
 }
