@@ -1,11 +1,13 @@
+#include "ranks/stage.h"
 #include "record/filter.h"
 #include "stat/stage.h"
 
 static int32_t top = STAT_DEFAULT_TOP;
-static bool only;
+static bool merge, only;
 
 static const struct option_spec options[] = {
     {"top", "N", "list this many kernels for each trace; 0 lists all (default: 20)", .index = &top},
+    {"merge", NULL, "fold the records of many ranks into their spread and their slowest", .flag = &merge},
     OPTION_ONLY(&only),
     {0},
 };
@@ -18,6 +20,8 @@ int main(int argc, char **argv)
 {
     struct strings files = options_parse(&program, argc, argv);
     struct pipeline pipeline = {0};
-    stat_stage_add(&pipeline, (size_t)top);
+    stat_stage_add(&pipeline, (size_t)top, merge);
+    if (merge)
+        merge_stage_add(&pipeline);
     return filter_run(&pipeline, files, RECORD_KERNEL, only);
 }

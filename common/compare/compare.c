@@ -29,7 +29,7 @@ int compare_run(const char *a, const char *b, const struct compare_options *opti
     add_diffs(&pipeline, options);
     fusion_stage_add(&pipeline);
     same_stage_add(&pipeline, false);
-    stat_stage_add(&pipeline, STAT_DEFAULT_TOP);
+    stat_stage_add(&pipeline, STAT_DEFAULT_TOP, false);
     advise_stage_add(&pipeline);
     if (options->fail_slower >= 0)
         gate_stage_add(&pipeline, options->fail_slower);

@@ -262,6 +262,12 @@ int64_t json_get_int(struct text object, const char *key, int64_t missing)
     return number_parse_whole(json_get(object, key), &value) ? value : missing;
 }
 
+int32_t json_get_index(struct text object, const char *key)
+{
+    int64_t index = json_get_int(object, key, NO_INDEX);
+    return index >= 0 && index < INT32_MAX ? (int32_t)index : NO_INDEX;
+}
+
 int64_t json_get_time(struct text object, const char *key)
 {
     int64_t time = 0;

@@ -44,6 +44,8 @@ symbol json_symbol(struct text value);
 struct text json_get(struct text object, const char *key);
 symbol json_get_symbol(struct text object, const char *key);
 int64_t json_get_int(struct text object, const char *key, int64_t missing);
+/* NO_INDEX unless it is a whole number from 0 that fits. */
+int32_t json_get_index(struct text object, const char *key);
 /* Microseconds, as nanoseconds. NO_TIME if missing or out of range. */
 int64_t json_get_time(struct text object, const char *key);
 /* NAN if missing. */

@@ -2,12 +2,6 @@
 
 #include "json/value.h"
 
-static int32_t get_index(struct text line, const char *key)
-{
-    int64_t index = json_get_int(line, key, NO_INDEX);
-    return index >= 0 && index < INT32_MAX ? (int32_t)index : NO_INDEX;
-}
-
 static int32_t add(struct catalog *catalog, symbol label)
 {
     VEC_PUSH(&catalog->traces, (struct trace_facts){.label = label, .rank = NO_INDEX});
@@ -41,7 +35,7 @@ int32_t catalog_add_trace(struct catalog *catalog, struct text line)
     struct trace_facts *facts = &catalog->traces.items[trace];
     facts->declared = facts->open = true;
     facts->device = json_get_symbol(line, "device");
-    facts->rank = get_index(line, "rank");
+    facts->rank = json_get_index(line, "rank");
     return trace;
 }
 
@@ -63,8 +57,8 @@ int32_t catalog_add_step(struct catalog *catalog, struct text line)
     int32_t trace = find_or_add(catalog, json_get_symbol(line, "trace"));
     struct trace_facts *facts = &catalog->traces.items[trace];
     struct step_facts step = {
-        .step = get_index(line, "step"),
-        .rank = get_index(line, "rank"),
+        .step = json_get_index(line, "step"),
+        .rank = json_get_index(line, "rank"),
         .phase = json_get_symbol(line, "phase"),
         .fault = json_get_symbol(line, "fault"),
         .requests = json_get_int(line, "requests", NO_INDEX),

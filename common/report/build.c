@@ -2,9 +2,10 @@
 #include "report/sections.h"
 
 static const char *const known_types[] = {
-    "trace",    "step",   "end", "warning", "architecture", "align_summary",  "diff",        "gate",
-    "step_gap", "budget", "top", "idle",    "fusion",       "fusion_summary", "same_kernel", "same_kernel_summary",
-    "advice",   NULL};
+    "trace",  "step", "end",    "warning",        "architecture", "align_summary",
+    "diff",   "gate", "rank",   "rank_summary",   "step_gap",     "budget",
+    "top",    "idle", "fusion", "fusion_summary", "same_kernel",  "same_kernel_summary",
+    "advice", NULL};
 
 void report_build(const struct findings *findings, size_t rows, bool one_phase, struct document *document)
 {
@@ -18,12 +19,14 @@ void report_build(const struct findings *findings, size_t rows, bool one_phase, 
     };
     section_verdict(&report);
     section_gate(&report);
-    section_traces(&report);
+    section_ranks(&report);
+    if (rows == SIZE_MAX || !findings_of(findings, "rank")->count)
+        section_traces(&report);
     section_step_gaps(&report);
     section_diffs(&report);
     section_fusions(&report);
     section_same_kernels(&report);
-    if (rows == SIZE_MAX || !findings_of(findings, "diff")->count) {
+    if (rows == SIZE_MAX || !(findings_of(findings, "diff")->count || findings_of(findings, "rank")->count)) {
         section_budgets(&report);
         section_idle(&report);
         section_top(&report);

@@ -20,6 +20,7 @@ void report_build(const struct findings *findings, size_t rows, bool one_phase, 
 
 void section_verdict(const struct report *report);
 void section_gate(const struct report *report);
+void section_ranks(const struct report *report);
 void section_traces(const struct report *report);
 void section_step_gaps(const struct report *report);
 /* These three describe each trace alone, so a comparison shows them only with --all. */

@@ -35,6 +35,7 @@ static void emit_budget(struct stage *stage, int32_t trace, const struct budget 
     for (int part = 0; part < BUDGET_PARTS; part++)
         put_part(out, "", part, "_us", budget_part(budget, part));
     json_put_time(out, "own_us", budget->own);
+    json_put_time(out, "collectives_us", budget->collectives);
     if (budget->step != NO_INDEX) {
         const struct step_facts *facts = catalog_step(&stage->pipeline->catalog, trace, budget->step);
         json_put_time(out, "other_steps_us", busy_elsewhere(budget) ? busy_elsewhere(budget) : NO_TIME);
@@ -91,6 +92,7 @@ static void emit_top(struct stage *stage, int32_t trace, const struct kernel_nam
 {
     mem_sort(times, name->count, sizeof *times, ascending);
     struct buf *out = stage_draft(stage, "top", trace);
+    json_put_index(out, "rank", stage->pipeline->catalog.traces.items[trace].rank);
     json_put_symbol(out, "name", name->name);
     json_put_symbol(out, "short", name->short_name);
     json_put_symbol(out, "class", name->class);

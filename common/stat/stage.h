@@ -6,7 +6,7 @@
 
 enum { STAT_DEFAULT_TOP = 20 };
 
-/* `top` is how many kernels to list for each trace; 0 lists all. */
-void stat_stage_add(struct pipeline *pipeline, size_t top);
+/* `top` is how many kernels to list for each trace; 0 lists all. With `merge`, input without kernels is fine. */
+void stat_stage_add(struct pipeline *pipeline, size_t top, bool merge);
 
 #endif

@@ -61,6 +61,7 @@ static void budget_add(struct budget *budget, const struct event *event)
 {
     budget->kernels++;
     budget->own += event->own;
+    budget->collectives += event->work == WORK_COMM ? event->own : 0;
     if (event->start == NO_TIME)
         return;
     if (budget->timed++ == 0)

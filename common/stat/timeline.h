@@ -41,7 +41,7 @@ struct budget {
     uint32_t device; /* its GPU's budget in `devices` */
     bool counts;     /* a step that is whole and, in a comparison, compared */
     size_t kernels, timed;
-    int64_t own, start;
+    int64_t own, collectives, start;
     int64_t covered[WORK_KINDS], reached[WORK_KINDS]; /* by that kind or one before it */
     int64_t idle_before, idle_within;                 /* of the whole GPU: up to `start`, and from there to the end */
 };

@@ -6,6 +6,7 @@
 #include "classify/stage.h"
 #include "diff/stage.h"
 #include "fusion/stage.h"
+#include "ranks/stage.h"
 #include "record/reader.h"
 #include "report/stage.h"
 #include "same/stage.h"
@@ -24,8 +25,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         diff_stage_add(&pipeline, (struct strings){(const char *[]){"class", "step,name"}, 2});
         fusion_stage_add(&pipeline);
         same_stage_add(&pipeline, true);
-        stat_stage_add(&pipeline, STAT_DEFAULT_TOP);
+        stat_stage_add(&pipeline, STAT_DEFAULT_TOP, false);
     }
+    if (text_find(input, "\"collectives_us\"") && text_find(input, "\"rank\""))
+        merge_stage_add(&pipeline);
     if (pipeline.first || text_find(input, "\"idle\""))
         advise_stage_add(&pipeline);
     checker_add(&pipeline);
