@@ -5,6 +5,9 @@
 # make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make check-zlib      the tests of compressed input, built without ISA-L
 # make check-browser   the tests of the HTML report, in headless Chromium
+# make check-threads   the tests of threads, under ThreadSanitizer
+# make check-arm       the tests of the NEON scanner, under qemu
+# make bench           the speed targets, each against its baseline
 # make check-fuzz      a short, seeded pass of the fuzzers; `make fuzz` runs each for FUZZ_SECONDS (600)
 # make lint            compiler warnings, banned calls, clang-format, clang-tidy, shellcheck, mandoc, flake8, eslint, tsc
 # make format          format the C sources
@@ -26,7 +29,8 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 PACKAGE_GROUPS := build $(if $(OTHER_GOALS),,test) $(if $(filter check%,$(OTHER_GOALS)),test) \
 	$(if $(filter lint% format,$(OTHER_GOALS)),test lint) $(if $(filter check-browser,$(OTHER_GOALS)),browser) \
-	$(if $(filter fuzz check-fuzz,$(OTHER_GOALS)),test fuzz)
+	$(if $(filter fuzz check-fuzz,$(OTHER_GOALS)),test fuzz) $(if $(filter check-arm,$(OTHER_GOALS)),arm) \
+	$(if $(filter bench,$(OTHER_GOALS)),test bench)
 
 .PHONY: $(MAKECMDGOALS) after-deps
 
@@ -61,6 +65,7 @@ endif
 MISSING += $(call lacks,zstd.h,zstd)
 LIBS += -lzstd
 MISSING += $(call lacks,ini.h,inih)
+MISSING += $(call lacks,jsmn.h,jsmn)
 MISSING += $(call lacks,sqlite3.h,SQLite)
 MISSING += $(call lacks,curl/curl.h,libcurl)
 MISSING := $(or $(call lacks,stdio.h,a C compiler),$(strip $(MISSING)))

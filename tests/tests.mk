@@ -13,12 +13,6 @@ $(GENERATOR): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/gen/*.c)) $(LIBRA
 $(BUILD)/tests/test_%: $(BUILD)/obj/tests/unit/test_%.o $(LIBRARY)
 	$(link)
 
-$(UNIT_TESTS:$(BUILD)/tests/%=$(BUILD)/obj/tests/unit/%.o): | have-jsmn
-
-.PHONY: have-jsmn
-have-jsmn:
-	$(if $(call has_header,jsmn.h),,$(error Cannot build the tests without jsmn; run 'make deps' to install it))
-
 test-programs: $(GENERATOR) $(UNIT_TESTS)
 
 demo: all $(GENERATOR)
@@ -36,3 +30,27 @@ check-zlib:
 check-browser: all $(GENERATOR)
 	$(call need,node,check-browser)
 	@node tests/browser/run.js $(BUILD)
+
+.PHONY: check-threads check-arm bench
+
+check-threads:
+	@$(MAKE) $(JOBS) check BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' \
+		TESTS='tests/cli/threads.bats tests/cli/gzip.bats tests/unit/test_ahead.c'
+
+# The scanner's tests need no outside library, so they can be built for Arm and run under emulation.
+ARM_CC ?= aarch64-linux-gnu-gcc
+check-arm:
+	$(call need,$(ARM_CC),check-arm)
+	@mkdir -p $(BUILD)/arm/tests
+	@$(ARM_CC) $(LANGUAGE) $(WARNINGS) -Werror -O2 -static tests/unit/test_scan.c $(wildcard common/base/*.c) \
+		common/json/scan.c common/json/scan_vector.c -lm -o $(BUILD)/arm/test_scan
+	@printf '#!/bin/sh\nexec qemu-aarch64 "%s"\n' '$(abspath $(BUILD))/arm/test_scan' >$(BUILD)/arm/tests/test_scan
+	@chmod +x $(BUILD)/arm/tests/test_scan
+	@tests/run $(BUILD)/arm tests/unit/test_scan.c
+
+$(BUILD)/tests/simdjson-baseline: tests/bench/simdjson_baseline.cpp
+	@mkdir -p $(@D)
+	$(call brief,compile,$<) $(CXX) -std=c++17 -O2 -march=native -DNDEBUG $< -lsimdjson -o $@
+
+bench: all $(GENERATOR) $(BUILD)/tests/simdjson-baseline
+	@tests/bench/run.py $(BUILD)

@@ -27,6 +27,9 @@ struct stream *stream_from_utf16(struct stream *inner, bool big_endian);
 /* Gives a copy of `bytes` first: what was read from `inner` to learn its kind. */
 struct stream *stream_prefixed(struct text bytes, struct stream *inner);
 
+/* Reads `inner` on a thread of its own, a little ahead. `inner` must never wait long, as a pipe may. */
+struct stream *stream_ahead(struct stream *inner);
+
 /* Gives borrowed bytes, at most `piece` at a time. */
 struct stream *stream_of_memory(struct text bytes, size_t piece);
 

@@ -8,7 +8,11 @@
 #include "trace/ranks.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
+#include <unistd.h>
+
+enum { WORTH_A_THREAD = 256 * 1024 }; /* bytes on disk */
 
 struct extraction {
     struct stage source;
@@ -26,7 +30,7 @@ struct job {
     struct import import;
     int32_t trace; /* NO_INDEX until its `trace` record is written */
     pthread_t thread;
-    bool threaded;
+    bool threaded, reads_ahead;
 };
 
 static void guess_rank(struct job *job)
@@ -71,7 +75,7 @@ static void *job_read(void *context)
         error_set(&job->import.error, "%s: %s", job->import.name, cause.message);
         return NULL;
     }
-    window_init(&job->import.window, stream);
+    window_init(&job->import.window, job->reads_ahead ? stream_ahead(stream) : stream);
     import_run(&job->import);
     window_release(&job->import.window);
     return NULL;
@@ -117,12 +121,23 @@ static void job_write(struct job *job)
     pipeline_flush(source->pipeline);
 }
 
+static size_t count_cores(void)
+{
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (size_t)CPU_COUNT(&allowed);
+#endif
+    return (size_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
 /* Files are taken two at a time: this thread reads the first, and so can write its `trace` record early. */
 static void run_two(struct extraction *extraction, const struct trace_input *inputs, size_t count)
 {
     struct job *jobs = mem_alloc(count, sizeof *jobs);
     for (size_t i = 0; i < count; i++) {
         job_init(&jobs[i], extraction, &inputs[i]);
+        jobs[i].reads_ahead = count_cores() >= 2 * count && file_size(inputs[i].path) >= WORTH_A_THREAD;
         jobs[i].threaded = i > 0 && pthread_create(&jobs[i].thread, NULL, job_read, &jobs[i]) == 0;
     }
     for (size_t i = 0; i < count; i++) {
