@@ -14,6 +14,12 @@ static int64_t number_in(struct text object, const char *key, int64_t otherwise)
     return number_parse_whole(unquoted(json_get(object, key)), &number) ? number : otherwise;
 }
 
+static int32_t index_in(struct text object, const char *key)
+{
+    int64_t index = number_in(object, key, NO_INDEX);
+    return index >= 0 && index < INT32_MAX ? (int32_t)index : NO_INDEX;
+}
+
 static void store_devices(struct capture *capture, struct text value)
 {
     struct json_walk walk = json_walk(value, '[');
@@ -21,7 +27,7 @@ static void store_devices(struct capture *capture, struct text value)
     for (struct text item; capture->devices.count < CAPTURE_DEVICES_LIMIT && json_next_item(&walk, &item);) {
         struct text name = json_get(item, "name");
         struct device_facts device = {
-            .id = json_get_index(item, "id"),
+            .id = index_in(item, "id"),
             .name = json_is_string(name) ? capture_intern(capture, text_trim(json_decode(name, &scratch))) : 0,
             .memory = number_in(item, "totalGlobalMem", NO_INDEX),
             .units = number_in(item, "numSms", number_in(item, "multiProcessorCount", NO_INDEX)),
@@ -36,8 +42,8 @@ static void store_devices(struct capture *capture, struct text value)
 
 static void store_distribution(struct capture *capture, struct text value)
 {
-    capture->rank = json_get_index(value, "rank");
-    capture->world_size = json_get_index(value, "world_size");
+    capture->rank = index_in(value, "rank");
+    capture->world_size = index_in(value, "world_size");
 }
 
 static void store_base_time(struct capture *capture, struct text value)
