@@ -228,10 +228,20 @@ static void add_ranked_table(const struct report *report, const finding_list *li
     map_release(&counts);
 }
 
+static bool has_several_gpus(const struct report *report, const struct finding *idle)
+{
+    const finding_list *causes = findings_of(report->findings, "idle");
+    int32_t gpu = json_get_index(idle->line, "gpu");
+    for (size_t i = 0; i < causes->count; i++)
+        if (causes->items[i].trace == idle->trace && json_get_index(causes->items[i].line, "gpu") != gpu)
+            return true;
+    return false;
+}
+
 static void add_idle_row(const struct report *report, const struct finding *idle)
 {
     struct text line = idle->line;
-    cell_where(report, idle, false);
+    cell_where(report, idle, has_several_gpus(report, idle));
     cell_text(report, get_string(line, "phase"));
     say_cause(document_add_cell(report->document, TONE_PLAIN), line);
     cell_time(report, get_time(line, "idle_us"));

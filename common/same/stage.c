@@ -124,8 +124,8 @@ static void emit_summary(struct same_stage *self)
     json_put_time(out, "a_us", times[SIDE_A]);
     json_put_time(out, "b_us", times[SIDE_B]);
     json_put_time(out, "gap_us", times[SIDE_A] - times[SIDE_B]);
-    json_put_real(out, "mean_ratio", rated ? sum / rated : NAN);
-    json_put_real(out, "geomean_ratio", rated ? exp(sum_of_logs / rated) : NAN);
+    json_put_real(out, "mean_ratio", rated > 0 ? sum / rated : NAN);
+    json_put_real(out, "geomean_ratio", rated > 0 ? exp(sum_of_logs / rated) : NAN);
     json_put_ratio(out, "weighted_ratio", times[SIDE_A], times[SIDE_B]);
     stage_emit(&self->stage, NO_INDEX);
 }
