@@ -124,6 +124,8 @@ void outline_skip(struct outline *outline)
     enum scan_result result = SCAN_SHORT;
     for (bool more = true; more;) {
         const char *at = window->at;
+        if (memchr(at, ':', (size_t)(window->end - at))) /* a table that we don't read may be as long as it likes */
+            window_note_content(window);
         result = scanner_get()->skip_nested(&at, window->end, &state);
         window->at = result == SCAN_DONE ? at : result == SCAN_SHORT ? window->end : window->at;
         more = result == SCAN_SHORT && window_more(window);

@@ -270,6 +270,7 @@ static bool rocprof_json_read(struct import *import)
     struct reader self = {{import}};
     struct outline *outline = &self.outline;
     uint64_t processes = 0;
+    import->window.needs_content = true;
     outline_enter(outline, '{');
     for (struct text key; outline_next_member(outline, &key);) {
         if (!text_is(key, top_key))

@@ -170,3 +170,10 @@ records() {
         holds 'kernels | (map([.correlation, (.dur_us * 1000 | round)]) | sort) == ($rows[0] | sort)
             and all(.name | startswith("unknown_kernel") | not)' --slurpfile rows rows
 }
+
+@test "rocprofv3 JSON that goes on without a record is refused" {
+    for start in '"buffer_records":{"kernel_dispatch":[' '"unread":['; do
+        exits 2 trace-extract <(printf '{"rocprofiler-sdk-tool":[{%s' "$start" && yes '                    ')
+        has err '64 MiB'
+    done
+}
