@@ -3,7 +3,8 @@
 enum {
     WHOLE_CELLS = 32 << 20,  /* the largest table, at a byte a cell */
     WINDOW_CELLS = 64 << 20, /* what one longer alignment may cost */
-    SMALLEST_WINDOW = 96,
+    MANY_SIGNATURES = 1024,
+    SMALLEST_WINDOW = 48,
     LARGEST_WINDOW = 4096,
     RIVAL_REACH = 4,
     MOST_REMEMBERED = 1 << 21,
@@ -86,7 +87,9 @@ static void align_whole(struct aligner *self, struct sequence a, struct sequence
 /* Aligns a window of each side, keeps the first half of the result, and moves on from there. */
 static void align_by_windows(struct aligner *self, struct sequence a, struct sequence b, match_list *matches)
 {
-    size_t window = self->cells > PATIENCE_CELLS ? 0 : WINDOW_CELLS / (a.count + b.count);
+    /* With many distinct kernels few scores are found in the cache, and a cell costs far more. */
+    size_t budget = self->scorer.signatures.count > MANY_SIGNATURES ? WINDOW_CELLS / 4 : WINDOW_CELLS;
+    size_t window = self->cells > PATIENCE_CELLS ? 0 : budget / (a.count + b.count);
     window = MAX((size_t)SMALLEST_WINDOW, MIN(window, (size_t)LARGEST_WINDOW));
     for (size_t i = 0, j = 0; i < a.count && j < b.count;) {
         if (a.items[i].signature == b.items[j].signature) {
