@@ -2,6 +2,7 @@
 
 C_FILES := $(wildcard tools/*.c common/*/*.[ch] tests/*/*.[ch])
 SHELL_FILES := .ci/run .ci/deps .ci/banned tests/run tests/demo tests/fuzz/run $(wildcard tests/cli/*.bash tests/cli/*.bats)
+SHELL_FILES += $(wildcard common/*/*/*.sh)
 PAGE_SCRIPTS := $(wildcard common/html/assets/*.js)
 MAN_PAGES := $(wildcard man/*.[1-9])
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(wildcard tools/*.c) $(SOURCES))
