@@ -13,10 +13,14 @@ void state_free(struct state *state);
 /* Gives the target its cached labels and `probed_at`, and a `spec_name` from its binding if it has none. */
 void state_apply(const struct state *state, struct target *target);
 
+/* Whether its binding says that kernpipe made the machine. */
+bool state_says_created(const struct state *state, symbol resource_id);
+
 /*
  * Each change reads the file, edits it and renames a new one into place under a lock, keeping every key that it
  * doesn't know. So writers may run at once, or be killed at any moment.
  */
+/* Cached labels that the target lacks stay; one whose value is SYM_NONE goes. */
 bool state_store_labels(const struct target *target, struct error *error);
 /* `created` says that kernpipe made the machine. */
 bool state_bind(const struct target *target, bool created, struct error *error);

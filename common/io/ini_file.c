@@ -150,6 +150,29 @@ bool ini_file_parse(const char *path, struct text text, ini_visitor *visit, void
     return !reader.failed;
 }
 
+static char *next_key_line(char *out, int size, void *stream)
+{
+    const struct ini_keys *keys = stream;
+    struct text key;
+    if (!keys->next(keys->context, &key, (size_t)size / 2))
+        return NULL;
+    snprintf(out, (size_t)size, "%.*s=", TEXT_ARGS(key));
+    return out;
+}
+
+static int on_key(void *user, const char *section, const char *key, const char *value)
+{
+    const struct ini_keys *keys = user;
+    (void)section;
+    (void)value;
+    return keys->take(keys->context, text_of(key));
+}
+
+bool ini_keys_parse(struct ini_keys *keys)
+{
+    return ini_parse_stream(next_key_line, keys, on_key, keys) == 0;
+}
+
 static bool read_whole(const char *path, struct buf *bytes, struct error *error)
 {
     enum { CHUNK = 1 << 14 };

@@ -25,6 +25,17 @@ bool ini_file_read(const char *path, ini_visitor *visit, void *context, struct e
 /* The same for a file that is in memory. `path` is only for messages. */
 bool ini_file_parse(const char *path, struct text text, ini_visitor *visit, void *context, struct error *error);
 
+/* The line reader of another dialect, which keeps its headers and values to itself. */
+struct ini_keys {
+    /* Stores the next key with the blanks after it, at most `longest` bytes. False at the end. */
+    bool (*next)(void *context, struct text *key, size_t longest);
+    /* Is given the key as inih found it. */
+    bool (*take)(void *context, struct text key);
+    void *context;
+};
+
+bool ini_keys_parse(struct ini_keys *keys);
+
 /* Sets the error, with the entry's "file:line: " before the message. Returns false. */
 bool ini_entry_refuse(const struct ini_entry *entry, struct error *error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

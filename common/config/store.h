@@ -1,0 +1,14 @@
+/* The small files of the home: read whole, and changed by one writer at a time. */
+#ifndef KERNPIPE_CONFIG_STORE_H
+#define KERNPIPE_CONFIG_STORE_H
+
+#include "base/buf.h"
+#include "base/message.h"
+
+/* Appends the file. If `found` is not NULL, a missing file is no error. */
+bool store_read(const char *path, struct buf *bytes, bool *found, struct error *error);
+
+/* Waits for an exclusive lock on the file, which it makes if need be. Closing the result frees it. -1 on failure. */
+int store_lock(const char *path, struct error *error);
+
+#endif
