@@ -13,6 +13,7 @@ static const struct option_spec options[] = {
     {"baseline", "FILE", "take this trace as B, the reference", .string = &baseline},
     {"fail-slower", "PCT", "exit with status 1 if A's step is longer by more than this and beyond noise",
      .number = &compare.fail_slower},
+    ROOFLINE_OPTIONS(compare.roofline),
     OPTION_RULES(compare.classify),
     EXTRACT_OPTIONS(compare.extract),
     {0},

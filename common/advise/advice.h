@@ -8,7 +8,8 @@ struct advice {
     const char *kind;
     double gain; /* nanoseconds per step */
     symbol class, phase;
-    int32_t trace; /* NO_INDEX in a comparison */
+    symbol op, shapes; /* of a's main kernel, if known */
+    int32_t trace;     /* NO_INDEX in a comparison */
     size_t order;
     struct buf message, evidence;
     struct buf members; /* further members of its record, each after a comma */
@@ -19,7 +20,7 @@ typedef VEC(struct advice) advice_list;
 /* The pointer expires when the next is added. */
 struct advice *advice_add(advice_list *list, const char *kind, symbol class, symbol phase, double gain);
 
-/* A record that was kept for the advisers: `step_gap`, `idle`, `budget` or `diff`. */
+/* A record that was kept for the advisers: `step_gap`, `idle`, `budget`, `diff` or `roofline`. */
 struct kept_record {
     symbol type;
     int32_t trace;
@@ -32,5 +33,9 @@ typedef VEC(struct kept_record) kept_list;
 void advise_waiting(const kept_list *records, bool comparison, advice_list *list);
 /* With no reference, all the `time` per step in which only collectives run is there to be won. */
 void advise_own_communication(int32_t trace, symbol phase, double time, advice_list *list);
+
+/* If both sides have a `roofline` record for the advice's op, says whether the gap is the kernel's or the hardware's.
+ */
+void advice_add_limits(struct advice *advice, const kept_list *records);
 
 #endif

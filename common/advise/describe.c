@@ -170,6 +170,10 @@ void topic_describe(const struct topic *topic, const struct variant *variant, st
     json_put_symbol(&advice->members, "role", a->role);
     if (a->graph != NO_INDEX)
         return; /* what the host was in when it launched a graph says nothing of one kernel inside */
+    if (topic->kind == TOPIC_SLOWER || topic->kind == TOPIC_UNALIGNED) {
+        advice->op = a->op;
+        advice->shapes = a->shapes;
+    }
     json_put_symbol(&advice->members, "op", a->op);
     json_put_raw(&advice->members, "shapes", symbol_text(a->shapes));
     struct buf module = {0};

@@ -32,7 +32,7 @@ struct advise_stage {
 
 struct advice *advice_add(advice_list *list, const char *kind, symbol class, symbol phase, double gain)
 {
-    VEC_PUSH(list, (struct advice){kind, gain, class, phase, NO_INDEX, list->count});
+    VEC_PUSH(list, (struct advice){kind, gain, class, phase, .trace = NO_INDEX, list->count});
     struct advice *advice = &list->items[list->count - 1];
     buf_putc(&advice->members, ' '); /* so that the first member gets its comma too */
     return advice;
@@ -62,7 +62,8 @@ static void keep(struct advise_stage *self, const struct record *record)
         self->different_work |= json_get_symbol(record->line, "code") == symbol_of("DIFFERENT_WORKLOAD");
     else if (text_is(type, "budget") && json_get(record->line, "step").len)
         note_step_time(self, record);
-    else if (text_is(type, "budget") || text_is(type, "idle") || text_is(type, "step_gap") || text_is(type, "diff"))
+    else if (text_is(type, "budget") || text_is(type, "idle") || text_is(type, "step_gap") || text_is(type, "diff") ||
+             text_is(type, "roofline"))
         VEC_PUSH(&self->kept,
                  (struct kept_record){record->type, record->trace, symbol_text(symbol_intern(record->line))});
 }
@@ -144,12 +145,13 @@ static void step_times(const struct advise_stage *self, const struct advice *adv
         times[SIDE_B] = 0; /* there is no gap to have a share of */
 }
 
-static void emit_advice(struct advise_stage *self, const struct advice *advice)
+static void emit_advice(struct advise_stage *self, struct advice *advice)
 {
     double times[SIDES];
     step_times(self, advice, times);
     if (!(advice->gain >= 1) || advice->gain < LEAST_SHARE * times[SIDE_A])
         return;
+    advice_add_limits(advice, &self->kept);
     struct buf *out = stage_draft(&self->stage, "advice", advice->trace);
     json_put_time(out, "gain_us", time_round(advice->gain));
     json_put_real(out, "gap_share", times[SIDE_B] > 0 ? advice->gain / (times[SIDE_A] - times[SIDE_B]) : NAN);

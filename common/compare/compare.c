@@ -30,6 +30,7 @@ int compare_run(const char *a, const char *b, const struct compare_options *opti
     fusion_stage_add(&pipeline);
     same_stage_add(&pipeline, false);
     stat_stage_add(&pipeline, STAT_DEFAULT_TOP, false);
+    roofline_stage_add(&pipeline, &options->roofline);
     advise_stage_add(&pipeline);
     if (options->fail_slower >= 0)
         gate_stage_add(&pipeline, options->fail_slower);

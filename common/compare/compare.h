@@ -5,12 +5,14 @@
 #include "align/stage.h"
 #include "classify/stage.h"
 #include "report/stage.h"
+#include "roofline/stage.h"
 #include "trace/extract.h"
 
 struct compare_options {
     struct extract_options extract;
     struct classify_options classify;
     struct align_options align;
+    struct roofline_options roofline;
     struct strings by;
     struct report_options report; /* its format may also be "ndjson" */
     bool layers;

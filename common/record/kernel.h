@@ -30,6 +30,7 @@
     X(OP_ID, "op_id", op_id, INDEX)                   \
     X(SHAPES, "shapes", shapes, ARRAY)                \
     X(DTYPES, "dtypes", dtypes, ARRAY)                \
+    X(VALUES, "values", values, ARRAY)                \
     X(MODULE, "module", module, STRING)               \
     X(STACK, "stack", stack, ARRAY)                   \
     X(WAIT, "wait", wait, STRING)                     \
@@ -51,7 +52,7 @@ struct kernel {
     int64_t start, dur, own;
     int64_t stream, correlation;
     int32_t id, gpu, rank, graph, graph_pos, step, op_id, pass, layer;
-    symbol label, kind, name, short_name, grid, block, phase, op, shapes, dtypes, module, stack;
+    symbol label, kind, name, short_name, grid, block, phase, op, shapes, dtypes, values, module, stack;
     symbol wait, wait_on, fault;
     symbol class, ops, library, rule, role;
     symbol unknown; /* members that this version doesn't know, each after a comma */

@@ -1,11 +1,29 @@
 /* The order of a report. */
 #include "report/sections.h"
 
-static const char *const known_types[] = {
-    "trace",  "step", "end",    "warning",        "architecture", "align_summary",
-    "diff",   "gate", "rank",   "rank_summary",   "step_gap",     "budget",
-    "top",    "idle", "fusion", "fusion_summary", "same_kernel",  "same_kernel_summary",
-    "advice", NULL};
+static const char *const known_types[] = {"trace",
+                                          "step",
+                                          "end",
+                                          "warning",
+                                          "architecture",
+                                          "align_summary",
+                                          "diff",
+                                          "gate",
+                                          "roofline",
+                                          "roofline_summary",
+                                          "hardware",
+                                          "rank",
+                                          "rank_summary",
+                                          "step_gap",
+                                          "budget",
+                                          "top",
+                                          "idle",
+                                          "fusion",
+                                          "fusion_summary",
+                                          "same_kernel",
+                                          "same_kernel_summary",
+                                          "advice",
+                                          NULL};
 
 void report_build(const struct findings *findings, size_t rows, bool one_phase, struct document *document)
 {
@@ -24,6 +42,8 @@ void report_build(const struct findings *findings, size_t rows, bool one_phase, 
         section_traces(&report);
     section_step_gaps(&report);
     section_diffs(&report);
+    section_roofline(&report);
+    section_hardware(&report);
     section_fusions(&report);
     section_same_kernels(&report);
     if (rows == SIZE_MAX || !(findings_of(findings, "diff")->count || findings_of(findings, "rank")->count)) {

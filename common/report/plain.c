@@ -42,7 +42,7 @@ void section_kernels(const struct report *report)
 {
     const struct findings *findings = report->findings;
     size_t count = findings->kernels.count;
-    if (!count || findings_of(findings, "top")->count || report->scrambled)
+    if (!count || findings_of(findings, "top")->count || findings_of(findings, "roofline")->count || report->scrambled)
         return;
     struct kernel_sum *sums = mem_alloc(count, sizeof *sums);
     memcpy(sums, findings->kernels.items, count * sizeof *sums);

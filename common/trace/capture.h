@@ -48,7 +48,7 @@ struct host_event {
     union {
         int64_t correlation; /* of a call */
         struct {
-            uint32_t shapes, dtypes; /* of an op: JSON as the file spelt it */
+            uint32_t shapes, dtypes, values; /* of an op: JSON as the file spelt it */
         };
     };
     uint32_t name, thread;

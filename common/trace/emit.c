@@ -129,6 +129,7 @@ static void add_context(struct emitter *self, struct kernel *kernel, int32_t cal
         kernel->op_id = self->op_ids[op] - 1;
         kernel->shapes = array_symbol(self, event->shapes);
         kernel->dtypes = array_symbol(self, event->dtypes);
+        kernel->values = array_symbol(self, event->values);
     }
     kernel->module = path_symbol(self, HOST_MODULE, host_around_call(capture, HOST_MODULE, call));
     kernel->stack = path_symbol(self, HOST_FRAME, host_around_call(capture, HOST_FRAME, call));

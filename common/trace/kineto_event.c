@@ -17,7 +17,7 @@ struct raw_event {
     enum category category;
     bool ignored, has_phase;
     struct text name, pid, tid, ts, dur;
-    struct text device, stream, correlation, rank, grid, block, dims, types;
+    struct text device, stream, correlation, rank, grid, block, dims, types, values;
     const char *early_args; /* they came before the category */
 };
 
@@ -57,6 +57,8 @@ static inline struct text *argument_slot(struct raw_event *event, struct text ke
         if (text_is(key, "Input Dims") || text_is(key, "Input dims"))
             return &event->dims;
         return text_is(key, "Input type") ? &event->types : NULL;
+    case 15:
+        return text_is(key, "Concrete Inputs") ? &event->values : NULL;
     case 11:
         return text_is(key, "correlation") ? &event->correlation : NULL;
     default:
@@ -190,6 +192,15 @@ static void add_gpu_event(struct capture *capture, const struct raw_event *raw, 
     capture_add_event(capture, event);
 }
 
+/* The ops whose cost their shapes alone don't give. The values of others, such as slices, would be millions. */
+static bool needs_values(struct text op)
+{
+    bool reduces =
+        text_is(op, "aten::sum") || text_is(op, "aten::mean") || text_ends(op, "max") || text_ends(op, "min");
+    return reduces || (op.len > strlen("aten::conv1") &&
+                       (text_find(op, "conv") || text_find(op, "att") || text_ends(op, "scaled_mm")));
+}
+
 static void add_host_event(struct kineto_reader *reader, const struct raw_event *raw, struct text name, int64_t start)
 {
     struct capture *capture = reader->capture;
@@ -204,6 +215,7 @@ static void add_host_event(struct kineto_reader *reader, const struct raw_event 
         kind = HOST_OP;
         event.shapes = intern_array(capture, raw->dims);
         event.dtypes = intern_array(capture, raw->types);
+        event.values = raw->values.len && needs_values(name) ? intern_array(capture, raw->values) : 0;
     } else if (raw->category == CAT_PYTHON) {
         if (reader->stacks) {
             event.name = capture_intern(capture, name);

@@ -1,0 +1,54 @@
+#include "roofline/baseline.h"
+
+#include "names/short.h"
+#include "json/value.h"
+#include "json/write.h"
+
+#include <math.h>
+
+static symbol list_shapes(struct text line)
+{
+    struct buf shapes = {0};
+    struct json_walk walk = json_walk(json_get(line, "inputs"), '[');
+    json_open(&shapes, NULL, '[');
+    for (struct text input; json_next_item(&walk, &input);) {
+        json_key(&shapes, NULL);
+        json_minify(&shapes, json_get(input, "shape"));
+    }
+    json_close(&shapes, ']');
+    symbol listed = symbol_intern(buf_text(&shapes));
+    buf_release(&shapes);
+    return listed;
+}
+
+/* `count` is of all runs. Without their number, the kernel with the fewest launches is taken to run once a call. */
+static double count_runs(struct text line)
+{
+    double runs = json_get_real(line, "num_runs");
+    struct json_walk walk = json_walk(json_get(line, "kernels"), '[');
+    for (struct text item; !json_get(line, "num_runs").len && json_next_item(&walk, &item);)
+        runs = fmin(runs, json_get_real(item, "count"));
+    return runs;
+}
+
+bool row_from_baseline(struct op_row *row, struct text line)
+{
+    struct call call;
+    *row = (struct op_row){json_get_symbol(line, "op"), .calls = 1};
+    if (!call_from_baseline(&call, line) || !cost_of(&call, &row->cost))
+        return false;
+    row->shapes = list_shapes(line);
+    double runs = count_runs(line);
+    struct json_walk walk = json_walk(json_get(line, "kernels"), '[');
+    for (struct text item; json_next_item(&walk, &item);) {
+        double launches = json_get_real(item, "count") / runs;
+        struct kernel kernel = kernel_blank;
+        kernel.name = json_get_symbol(item, "name");
+        kernel.short_name = kernel.name ? name_short(kernel.name) : SYM_NONE;
+        kernel.own =
+            time_round(fmax(1000 * json_get_real(item, "duration_us") * (isfinite(launches) ? launches : 1), 0));
+        row->time = time_add(row->time, kernel.own);
+        row_note_kernel(row, &kernel);
+    }
+    return row->time > 0;
+}

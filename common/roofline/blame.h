@@ -1,0 +1,25 @@
+/* Whether the gap between two runs of one op is the hardware's or the kernel's. */
+#ifndef KERNPIPE_ROOFLINE_BLAME_H
+#define KERNPIPE_ROOFLINE_BLAME_H
+
+#include "record/pair.h"
+
+/* Sums over `roofline` records, in nanoseconds. All zeros is empty. */
+struct attainment {
+    double time, ideal, flops, bytes;
+    double compute_bound; /* the part of `time` in rows that are not bound by memory */
+    bool unrated;         /* some row has no peak */
+};
+
+void attainment_add(struct attainment *attainment, struct text roofline);
+/* "575 TFLOP/s" or "2100 GB/s", by what bounds most of its time. */
+void attainment_say_rate(const struct attainment *attainment, struct buf *out);
+/* The share of the limit that is reached; NAN if unknown. */
+double attainment_share(const struct attainment *attainment);
+
+/* The part of a's time less b's that would remain if a reached the same share of its limit as b. NAN if unknown. */
+double blame_hardware(const struct attainment sides[SIDES]);
+/* "the kernel", "the hardware" or "both". NULL if unknown, or if there is no gap. */
+const char *blame_word(const struct attainment sides[SIDES]);
+
+#endif
