@@ -15,6 +15,8 @@ struct parser {
     bool help, version, quiet, strict;
 };
 
+static int trouble_status = EXIT_TROUBLE;
+
 void options_refuse(const char *format, ...)
 {
     char cause[1024];
@@ -23,7 +25,7 @@ void options_refuse(const char *format, ...)
     (void)vsnprintf(cause, sizeof cause, format, args);
     va_end(args);
     message_error("%s; see '%s --help'", cause, message_program());
-    exit(EXIT_TROUBLE);
+    exit(trouble_status);
 }
 
 static _Noreturn void exit_after_printing(void)
@@ -31,7 +33,7 @@ static _Noreturn void exit_after_printing(void)
     if (fflush(stdout) == 0 && !ferror(stdout))
         exit(EXIT_DONE);
     message_error("cannot write to standard output");
-    exit(EXIT_TROUBLE);
+    exit(trouble_status);
 }
 
 static void print_help(const struct program *program, const struct parser *parser)
@@ -119,6 +121,17 @@ static void read_options(const struct parser *parser, int argc, char **argv)
     }
 }
 
+/* Returns how many words come before the "--". */
+static int take_command(struct strings *command, int argc, char **argv)
+{
+    int dashes = 1;
+    while (dashes < argc && strcmp(argv[dashes], "--") != 0)
+        dashes++;
+    int first = MIN(dashes + 1, argc);
+    *command = (struct strings){(const char **)argv + first, (size_t)(argc - first)};
+    return dashes;
+}
+
 struct strings options_parse(const struct program *program, int argc, char **argv)
 {
     struct parser parser = {0};
@@ -134,6 +147,10 @@ struct strings options_parse(const struct program *program, int argc, char **arg
     for (size_t i = 0; i < COUNT_OF(shared); i++)
         parser.specs[parser.count++] = shared[i];
 
+    if (program->trouble_status)
+        trouble_status = program->trouble_status;
+    if (program->command)
+        argc = take_command(program->command, argc, argv);
     message_init(program->name, false, false);
     read_options(&parser, argc, argv);
     message_init(program->name, parser.quiet, parser.strict);

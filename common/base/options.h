@@ -35,6 +35,9 @@ struct program {
     const char *summary;
     const char *example;
     const struct option_spec *options; /* ends with an entry without a name */
+    /* For a program that runs a command: gets the words after "--", which end with NULL. */
+    struct strings *command;
+    int trouble_status; /* in place of 2, where that could be the command's own */
 };
 
 /* Fills the targets and returns the operands. Exits after --help or --version, and with status 2 on misuse. */

@@ -45,7 +45,9 @@ same_records() {
 
 @test "an unknown option is trouble, and points to --help" {
     for path in "$BUILT"/bin/*; do
-        exits 2 "$path" --no-such-option
+        # To target-lock's caller, 2 would be the command's own status.
+        [[ $path == */target-lock ]] && trouble=125 || trouble=2
+        exits "$trouble" "$path" --no-such-option
         has err "^${path##*/}: .*--no-such-option.*--help"
         is_empty out
     done
