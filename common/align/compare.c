@@ -83,31 +83,50 @@ static void gather(struct comparison *self, kernel_list traces[SIDES], int side)
     list_steps(self, side);
 }
 
-static size_t count_heavy(const step_list *steps)
+static size_t count_work(struct run run, bool heavy_only)
 {
     size_t count = 0;
-    for (size_t i = 0; i < steps->count; i++)
-        for (size_t k = 0; k < steps->items[i].run.count; k++)
-            count += kernel_is_heavy(steps->items[i].run.kernels[k]);
+    for (size_t i = 0; i < run.count; i++)
+        count += !heavy_only || kernel_is_heavy(run.kernels[i]);
     return count;
 }
 
-/* Steps that were only inferred give way when all of them together hold the work of the other trace's one step. */
-static void join_inferred_steps(struct comparison *self, int side)
+/* The traces hold as much work, but a step of one holds `factor` times that of the other's. */
+static bool steps_disagree(const struct comparison *self, bool heavy_only, double factor)
 {
-    step_list *steps = &self->steps[side];
-    if (steps->count < 2 || !steps->items[0].inferred || self->steps[!side].count != 1)
+    size_t totals[SIDES];
+    double per_step[SIDES];
+    for (int side = 0; side < SIDES; side++) {
+        const step_list *steps = &self->steps[side];
+        if (!steps->count || (!steps->items[0].inferred && steps->count > 1))
+            return false;
+        size_t outside = count_work(self->outside[side], heavy_only);
+        size_t in_steps = count_work(run_of(&self->kernels[side]), heavy_only) - outside;
+        totals[side] = in_steps + (steps->items[0].inferred ? outside : 0);
+        per_step[side] = (double)in_steps / (double)steps->count;
+    }
+    return 10 * MIN(totals[SIDE_A], totals[SIDE_B]) > 9 * MAX(totals[SIDE_A], totals[SIDE_B]) &&
+           MAX(per_step[SIDE_A], per_step[SIDE_B]) >= factor * MIN(per_step[SIDE_A], per_step[SIDE_B]);
+}
+
+/*
+ * Inference can go wrong on one side, as when an unknown attention kernel makes layers look like steps. Inferred steps
+ * then give way, and each trace is one step. Fusion changes the count of all kernels, so that must differ by far more.
+ */
+static void join_inferred_steps(struct comparison *self)
+{
+    if (!steps_disagree(self, true, 1.5) && !steps_disagree(self, false, 8))
         return;
-    size_t mine = count_heavy(steps);
-    size_t theirs = count_heavy(&self->steps[!side]);
-    if (!mine || 10 * MIN(mine, theirs) < 9 * MAX(mine, theirs))
-        return;
-    stage_warn(self->stage, &steps_joined, side, "its %zu inferred steps are compared as one, like the other trace's",
-               steps->count);
-    for (size_t i = 0; i < steps->count; i++)
-        for (size_t k = 0; k < steps->items[i].run.count; k++)
-            steps->items[i].run.kernels[k]->step = 0;
-    list_steps(self, side);
+    for (int side = 0; side < SIDES; side++) {
+        if (!self->steps[side].items[0].inferred || (self->steps[side].count == 1 && !self->outside[side].count))
+            continue;
+        stage_warn(self->stage, &steps_joined, side,
+                   "its inferred steps don't fit the other trace's, so it is compared as one step");
+        for (size_t i = 0; i < self->kernels[side].count; i++)
+            self->kernels[side].items[i]->step = 0;
+        self->outside[side] = (struct run){0};
+        list_steps(self, side);
+    }
 }
 
 static struct step *find_step(step_list *steps, int32_t number)
@@ -121,8 +140,7 @@ static struct step *find_step(step_list *steps, int32_t number)
 static void match_steps(struct comparison *self)
 {
     if (self->selection.steps[SIDE_B] == NO_INDEX) {
-        for (int side = 0; side < SIDES; side++)
-            join_inferred_steps(self, side);
+        join_inferred_steps(self);
         self->same_batches = steps_match(self->steps);
         return;
     }

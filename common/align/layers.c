@@ -120,7 +120,8 @@ static int64_t total_points(struct aligner *aligner, const struct track tracks[S
     return points;
 }
 
-/* Unequal stacks may be another depth, or a mixer that one side's names hid. Then ignoring the layers fits better. */
+/* Stacks that differ may be another depth, or a mixer that one side's names hid. Then ignoring the layers fits better.
+ */
 static void try_without_layers(struct aligner *aligner, const struct track tracks[SIDES], size_t layers,
                                match_list *matches, size_t first)
 {
@@ -139,6 +140,18 @@ static void try_without_layers(struct aligner *aligner, const struct track track
     free(plain.items);
 }
 
+/* Layers found without a mixer are cut wherever their unit happens to repeat, which may be a part of a layer off. */
+static bool mixers_disagree(const struct stack stacks[SIDES])
+{
+    for (size_t i = 0; i < stacks[SIDE_A].layers.count; i++) {
+        const struct layer_span *a = &stacks[SIDE_A].layers.items[i];
+        const struct layer_span *b = a->partner ? &stacks[SIDE_B].layers.items[a->partner - 1] : a;
+        if (a->mixer == a->end || b->mixer == b->end)
+            return true;
+    }
+    return false;
+}
+
 void align_layers(struct aligner *aligner, const struct track tracks[SIDES], match_list *matches)
 {
     struct stack stacks[SIDES] = {0};
@@ -149,7 +162,7 @@ void align_layers(struct aligner *aligner, const struct track tracks[SIDES], mat
     bool alike = pair_layers(stacks);
     if (layers)
         align_by_layer(aligner, stacks, tracks, matches);
-    if (!layers || !alike)
+    if (!layers || !alike || mixers_disagree(stacks))
         try_without_layers(aligner, tracks, layers, matches, first);
     for (int side = 0; side < SIDES; side++) {
         free(stacks[side].layers.items);

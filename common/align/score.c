@@ -114,7 +114,8 @@ int32_t score_uncached(struct scorer *scorer, uint32_t x_number, uint32_t y_numb
         return SCORE_NEVER;
     else
         points += (int32_t)(LIKE_NAME * name_likeness(scorer, x, y));
-    return points + agreement(x->op, y->op, SAME_OP, OTHER_OP) + agreement(x->role, y->role, SAME_ROLE, OTHER_ROLE) +
+    return points + agreement(x->op, y->op, SAME_OP, OTHER_OP) +
+           agreement(x->role, y->role, SAME_ROLE, x->name == y->name ? 0 : OTHER_ROLE) +
            agreement(x->shapes, y->shapes, SAME_SHAPES, x->op == y->op ? OTHER_SHAPES : 0);
 }
 

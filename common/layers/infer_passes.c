@@ -22,6 +22,12 @@ static void list_passes(const struct layout *layout, pass_list *passes)
     }
 }
 
+/* A few mixers may have gone unrecorded or unrecognized, so a small difference in depth makes no other model. */
+static bool is_deeper(const struct pass *x, const struct pass *y)
+{
+    return 5 * x->depth > 6 * y->depth;
+}
+
 static bool holds(struct run run, size_t from, size_t to, class_set classes)
 {
     for (; from < to; from++)
@@ -43,6 +49,9 @@ static bool is_fragment(struct run run, const pass_list *passes, size_t index)
     size_t from = index ? pass->end : 0;
     size_t to = index ? run.count : pass->start;
     class_set ends = index ? CLASS_BIT(SYM_SAMPLING) : CLASS_BIT(SYM_INDEX) | CLASS_BIT(SYM_CONV);
+    for (size_t i = from; !index && i < to; i++)
+        if (run.kernels[i]->kind == SYM_MEMCPY && kernel_is_boundary(run.kernels[i]))
+            return false; /* its inputs were copied in, though its embedding may be fused */
     return deeper && to - from < pass->layer_length && !holds(run, from, to, ends);
 }
 
@@ -105,7 +114,7 @@ static size_t cut_between(struct run run, size_t from, size_t to, struct ends en
 
 static bool alike(const struct pass *x, const struct pass *y)
 {
-    return x->depth == y->depth && x->backward == y->backward;
+    return !is_deeper(x, y) && !is_deeper(y, x) && x->backward == y->backward;
 }
 
 /* The fewest passes after which the whole row repeats, or 0. */
@@ -134,7 +143,7 @@ static void cut_whole_passes(struct run run, const struct pass *passes, size_t c
     bool first_is_deepest = true;
     for (size_t i = 1; i < count; i++) {
         trains |= holds(run, passes[i - 1].end, passes[i].start, CLASS_BIT(SYM_OPTIMIZER));
-        first_is_deepest &= passes[i].depth <= passes[0].depth || passes[i].backward;
+        first_is_deepest &= !is_deeper(&passes[i], passes) || passes[i].backward;
     }
     /* An encoder or a vision tower picks no token. It goes with the pass that does. */
     bool encodes = false;
