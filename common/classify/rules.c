@@ -125,8 +125,8 @@ static bool read_result(const struct ini_entry *entry, struct rule *rule, struct
         return true;
     }
     if (text_is(key, "helper")) {
-        rule->helper = text_is(entry->value, "true");
-        return rule->helper || text_is(entry->value, "false") ||
+        rule->helper = text_is_nocase(entry->value, "true");
+        return rule->helper || text_is_nocase(entry->value, "false") ||
                ini_entry_refuse(entry, error, "helper is \"%.*s\"; write true or false", TEXT_ARGS(entry->value));
     }
     return ini_entry_refuse(entry, error,

@@ -103,3 +103,8 @@ load common
     align | jq -c 'if .type == "pair" then del(.a.class, .b.class) else . end' | kernel-classify |
         finds_none 'pairs | map(.a, .b | values) | unless(.class)'
 }
+
+@test "helper takes true and false in any letter case" {
+    printf '[%s]\nname = %s\nclass = gemm\nhelper = %s\n' one first TRUE two second False >rules.ini
+    named first second | kernel-classify --rules rules.ini | gives '[true,null]' 'kernels | map(.helper)'
+}
