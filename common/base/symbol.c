@@ -33,3 +33,9 @@ const char *symbol_string(symbol sym)
 {
     return symbol_text(sym).ptr;
 }
+
+bool symbols_within_limits(void)
+{
+    const struct pool *pool = symbols();
+    return pool->texts.count <= SYMBOL_LIMIT && pool->bytes <= (size_t)SYMBOL_BYTES_LIMIT_MIB << 20;
+}

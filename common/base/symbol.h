@@ -64,4 +64,8 @@ symbol symbol_of(const char *string);
 struct text symbol_text(symbol sym);
 const char *symbol_string(symbol sym);
 
+enum { SYMBOL_LIMIT = 2500000, SYMBOL_BYTES_LIMIT_MIB = 512 };
+/* Interning never fails, so whoever reads input without end asks this between records. */
+bool symbols_within_limits(void);
+
 #endif

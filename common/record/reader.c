@@ -158,6 +158,14 @@ static bool take_line(struct reader *reader, struct text line)
     return false;
 }
 
+static bool check_names(struct reader *reader)
+{
+    return symbols_within_limits() ||
+           error_set(&reader->cause, "there are more distinct names and values than the limit of %d, or of %d MiB; %s",
+                     SYMBOL_LIMIT, SYMBOL_BYTES_LIMIT_MIB,
+                     "give it fewer records, or drop a field that differs in each");
+}
+
 void reader_read(struct pipeline *pipeline, struct stream *stream, const char *name, enum record_kind untyped)
 {
     struct reader reader = {.source = pipeline_source(pipeline), .untyped = untyped};
@@ -174,7 +182,7 @@ void reader_read(struct pipeline *pipeline, struct stream *stream, const char *n
         if (!line.len)
             continue;
         window_note_content(&reader.window);
-        if (!take_line(&reader, line))
+        if (!take_line(&reader, line) || !check_names(&reader))
             error_set(&pipeline->error, "%s:%" PRIu64 ": %s", name, number, reader.cause.message);
     }
     if (window_is_barren(&reader.window))

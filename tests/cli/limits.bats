@@ -66,6 +66,11 @@ endless() {
     has err 'a name is longer than the limit'
 }
 
+@test "a filter refuses names without end" {
+    exits 2 capped kernel-classify --only < <(seq -f '{"type":"t%.0f"}' 5000000)
+    has err 'more distinct names and values than the limit'
+}
+
 @test "huge and negative times reach no sum" {
     printf '%s\n' "$HEADER" 9223372036854775807,9223372036854775807,7,a -9223372036854775807,-5,7,b 10,5000,7,c |
         trace-extract | gives '[5,true]' '[(kernels | sum(.dur_us // 0)), any(codes[]; . == "MISSING_TIMES")]'
