@@ -249,8 +249,8 @@ static bool read_wanted_value(struct document *self)
 /* Events that follow a stray "]" would be passed over as metadata, and so be lost without a word. */
 static bool at_stray_event(struct document *self)
 {
-    return self->event_arrays && self->state.depth <= 2 && self->last == '{' && !self->state.in_string &&
-           text_starts(window_peek(self->window, 4), "\"ph\"");
+    return self->event_arrays && self->state.depth <= 2 && (self->last == '{' || self->last == ',') &&
+           !self->state.in_string && text_starts(window_peek(self->window, 4), "\"ph\"");
 }
 
 /*

@@ -113,3 +113,9 @@ keeps_both() {
     trace "$(host cpu_op aten::mm 1 9)" "$(host cuda_runtime cudaLaunchKernel 2 1 '"correlation":0')" \
         "$(gpu k 20 1 '"correlation":0')" | trace-extract | gives '[[null,null]]' 'kernels | map([.op, .correlation])'
 }
+
+@test "events after a stray bracket are trouble in any key order" {
+    sorted=$(gpu k 1 2 | jq -cS .)
+    exits 2 trace-extract < <(trace "$sorted]" "$sorted")
+    has err 'events outside'
+}
