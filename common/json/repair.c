@@ -99,8 +99,9 @@ static bool mend_string(struct mender *self)
         open_brackets += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
         if (*at == '"') {
             /* A path may end in a raw backslash, which makes the closing quote look escaped. */
-            bool doubtful = escaped || (raw_quotes && (self->depth == 1 || open_brackets > 0));
-            bool inside_raw_json = raw_quotes && open_brackets > 0 && self->closers[self->depth - 1] == ']';
+            bool in_array = self->closers[self->depth - 1] == ']';
+            bool doubtful = raw_quotes ? escaped || self->depth == 1 || open_brackets > 0 : escaped && in_array;
+            bool inside_raw_json = raw_quotes && open_brackets > 0 && in_array;
             if (!inside_raw_json && can_resume(self, at + 1, doubtful)) {
                 self->repair->guessed |= raw_quotes || escaped;
                 put_string(self, text_between(start, at));

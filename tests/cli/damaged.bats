@@ -119,3 +119,8 @@ keeps_both() {
     exits 2 trace-extract < <(trace "$sorted]" "$sorted")
     has err 'events outside'
 }
+
+@test "a value that ends in a raw backslash swallows none of the keys after it" {
+    trace "$(gpu k 1 2 '"file":"C:\dir\","queued":0,"device":3,"stream":5,"correlation":8')" | trace-extract |
+        gives '[3,5,8]' 'kernels[] | [.gpu, .stream, .correlation]'
+}
