@@ -1,10 +1,11 @@
 #include "json/repair.h"
 
+#include "base/mem.h"
 #include "json/string.h"
 #include "json/value.h"
 #include "json/write.h"
 
-enum { LONGEST_KEY = 96 };
+enum { LONGEST_KEY = 96, LONGEST_RAW_JSON = 16 * 1024 };
 
 struct mender {
     struct repair *repair;
@@ -88,6 +89,23 @@ static void put_string(struct mender *self, struct text inside)
     json_add_string(self->out, json_decode_key(inside, &self->scratch));
 }
 
+/* If an object, or an array of them, was pasted into a string here without escaping, returns its last byte. */
+static const char *match_raw_json(struct mender *self, const char *at)
+{
+    size_t left = (size_t)(self->end - at);
+    const char *first = at + (*at == '[');
+    struct text key;
+    if (peek(self, &first) != '{' || !match_key(self, first + 1, LONGEST_KEY, &key))
+        return NULL;
+    struct json_walk walk = {.at = at, .end = at + MIN(left, (size_t)LONGEST_RAW_JSON)};
+    struct text value;
+    const char *unique_key = self->repair->unique_key;
+    if (json_take_value(&walk, &value))
+        return unique_key && json_get(value, unique_key).len ? NULL : walk.at - 1;
+    self->hit_end |= left < LONGEST_RAW_JSON && !self->repair->input_ends;
+    return NULL;
+}
+
 static bool mend_string(struct mender *self)
 {
     const char *start = self->at + 1;
@@ -96,6 +114,13 @@ static bool mend_string(struct mender *self)
     bool escaped = false;
     for (const char *at = start; at < self->end; at++) {
         struct text key;
+        const char *pasted_end = open_brackets == 0 && (*at == '{' || *at == '[') ? match_raw_json(self, at) : NULL;
+        if (pasted_end) {
+            at = pasted_end;
+            raw_quotes++;
+            escaped = false;
+            continue;
+        }
         open_brackets += (*at == '{' || *at == '[') - (*at == '}' || *at == ']');
         if (*at == '"') {
             /* A path may end in a raw backslash, which makes the closing quote look escaped. */

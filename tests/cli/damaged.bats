@@ -124,3 +124,10 @@ keeps_both() {
     trace "$(gpu k 1 2 '"file":"C:\dir\","queued":0,"device":3,"stream":5,"correlation":8')" | trace-extract |
         gives '[3,5,8]' 'kernels[] | [.gpu, .stream, .correlation]'
 }
+
+@test "JSON that was pasted into a name stays in the name" {
+    for name in '[{"k": "v"}, {"k": "w"}]' 'f({"k": {"j": "v"}})' '{"a": "b", "name": "c", "ts": 9}'; do
+        trace "$(gpu "$name" 1 2)" "$(gpu "$name" 5 3)" | trace-extract |
+            gives '[[true,2],[true,3]]' 'kernels | map([.name == $name, .dur_us])' --arg name "$name"
+    done
+}
