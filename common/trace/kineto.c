@@ -185,7 +185,7 @@ static bool read_fact(struct document *self)
     struct window *window = self->window;
     struct capture *capture = self->import->capture;
     if (*window->at == '[' || *window->at == '{') {
-        struct repair repair = {.unique_key = "traceEvents"};
+        struct repair repair = {.known_keys = kineto_fact_keys, .unique_key = "traceEvents"};
         if (self->bad_facts >= MOST_BAD_FACTS || mend(self, &repair) != SCAN_DONE ||
             text_find(buf_text(&self->mended), "\"traceEvents\":")) {
             self->bad_facts++;

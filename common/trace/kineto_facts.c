@@ -2,6 +2,10 @@
 
 #include "json/value.h"
 
+const char *const kineto_fact_keys[] = {"backend",        "rank",         "world_size", "pg_count", "pg_config",
+                                        "nccl_version",   "pg_size",      "ranks",      "id",       "name",
+                                        "totalGlobalMem", "computeMajor", "numSms",     "warpSize", NULL};
+
 static struct text unquoted(struct text value)
 {
     return json_is_string(value) ? (struct text){value.ptr + 1, value.len - 2} : value;

@@ -4,6 +4,9 @@
 
 #include "trace/capture.h"
 
+/* The keys inside those members, for json_repair(). */
+extern const char *const kineto_fact_keys[];
+
 bool kineto_fact_is_wanted(struct text key);
 /* `value` is valid JSON. */
 void kineto_fact_store(struct capture *capture, struct text key, struct text value);

@@ -131,3 +131,10 @@ keeps_both() {
             gives '[[true,2],[true,3]]' 'kernels | map([.name == $name, .dur_us])' --arg name "$name"
     done
 }
+
+@test "raw quotes in distributedInfo cost neither the rank nor an event" {
+    for backend in 'a"b' 'cpu:"gloo",cuda:"nccl"' '{"cuda": "nccl"}'; do
+        printf '{"distributedInfo":{"backend":"%s","rank":3,"world_size":8},"traceEvents":[%s]}' \
+            "$backend" "$(gpu k 1 2)" | trace-extract | gives '[8,3]' '[of("trace")[0].world_size, kernels[].rank]'
+    done
+}
