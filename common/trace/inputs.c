@@ -73,10 +73,13 @@ static bool looks_like_trace(const char *path)
 {
     static const char *const side_tables[] = {"stats", "_sum", "agent_info", "api_trace", "memory_copy_trace"};
     struct text stem = stem_of(path, 1);
-    for (size_t i = 0; text_find(text_of(path), ".csv") && i < COUNT_OF(side_tables); i++)
+    struct text endings = text_of(stem.ptr + stem.len);
+    if (text_ends(stem, "kernel_trace") || text_ends(stem, "gpu_trace"))
+        return endings.len > 0;
+    for (size_t i = 0; text_find(endings, ".csv") && i < COUNT_OF(side_tables); i++)
         if (text_find(stem, side_tables[i]))
             return false;
-    return stem.ptr[stem.len] != '\0';
+    return endings.len > 0 && !text_is(endings, ".pt");
 }
 
 static bool add_folder(input_list *inputs, const char *folder, const char *label, int32_t rank, struct error *error)

@@ -35,6 +35,14 @@ write_ranks() {
     trace-extract run | gives '[["rank-0",0],["rank-2",2],["rank-10",10]]' 'of("trace") | map([.trace, .rank])'
 }
 
+@test "a folder's checkpoint is no trace, and a word in a trace's name doesn't hide it" {
+    mkdir run.csv
+    echo weights >run.csv/model.pt
+    trace "$(gpu k 1 2)" >run.csv/with_stats.json
+    printf 'Start (ns),Duration (ns),Strm,Name\n1,1,7,k\n' >run.csv/xl_summarize_cuda_gpu_trace.csv
+    trace-extract run.csv | gives '["with_stats","xl_summarize_cuda_gpu_trace"]' 'of("trace") | map(.trace)'
+}
+
 @test "--rank picks one file by its name or by what it says" {
     write_ranks named
     write_ranks unnamed host
