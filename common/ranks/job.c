@@ -6,7 +6,10 @@ const char *const measure_keys[MEASURES] = {"compute_us", "comm_us", "copy_us", 
 
 bool job_add_budget(struct job *job, struct text line)
 {
-
+    /* A GPU that a rank only copied to is not one more rank. */
+    if (json_get_time(line, "copy_us") > 0 && json_get_time(line, "compute_us") == 0 &&
+        json_get_time(line, "collectives_us") <= 0)
+        return true;
     struct rank rank = {json_get_symbol(line, "trace"), json_get_index(line, "rank"), json_get_index(line, "gpu")};
     struct rank_budget budget = {
         map_number(&job->rank_numbers, hash_mix(rank.label, map_key((uint32_t)rank.number, (uint32_t)rank.gpu))),

@@ -52,6 +52,13 @@ budget() {
         gives '[1,"late_start"]' 'of("rank_summary")[0] | [.slowest_rank, .cause]'
 }
 
+@test "a GPU that only copied is no rank, and costs the others no step" {
+    {
+        budget 0 0 60 40 && budget 1 0 90 10 && budget 0 1 60 40 && budget 1 1 90 10
+        budget 1 0 0 0 | jq -c '.gpu = 1 | .span_us = 5 | .copy_us = 5'
+    } | trace-stat --merge --only | gives '[2,2,1]' 'of("rank_summary")[0] | [.ranks, .steps, .slowest_rank]'
+}
+
 @test "one rank, or one rank twice, is trouble" {
     budget 0 0 1 1 >one
     exits 2 trace-stat --merge one
