@@ -74,6 +74,32 @@ static void emit_summary(struct stage *stage, const struct job *job, const struc
     stage_emit(stage, NO_INDEX);
 }
 
+/* Needs the ranks in order. One whose job failed leaves no record, and may be the very straggler. */
+static void check_numbers(struct stage *stage, const struct job *job)
+{
+    static const struct warning missing = {"MISSING_RANKS", SEVERITY_WARNING,
+                                           "the slowest may be among them; check that every rank's trace was read"};
+    static const struct warning repeated = {"REPEATED_RANKS", SEVERITY_WARNING,
+                                            "each counts as a rank; give it one capture of one job"};
+    int32_t next = 0;
+    int32_t absent = 0;
+    int32_t first_absent = 0;
+    for (size_t i = 0; i < job->ranks.count; i++) {
+        const struct rank *rank = &job->ranks.items[i];
+        if (rank->number == NO_INDEX)
+            continue;
+        if (rank->number < next && rank->label != rank[-1].label)
+            stage_warn(stage, &repeated, NO_INDEX, "%s and %s are both rank %d", symbol_string(rank[-1].label),
+                       symbol_string(rank->label), rank->number);
+        first_absent = absent ? first_absent : next;
+        absent += MAX(rank->number - next, 0);
+        next = rank->number + 1;
+    }
+    if (absent)
+        stage_warn(stage, &missing, NO_INDEX, "there is no budget for %d of ranks 0 to %d, the first being rank %d",
+                   absent, next - 1, first_absent);
+}
+
 static void merge_finish(struct stage *stage)
 {
     struct job *job = &((struct merge_stage *)stage)->job;
@@ -88,6 +114,7 @@ static void merge_finish(struct stage *stage)
                   "the ranks have no budget in common; keep all of trace-stat's budget records");
         return;
     }
+    check_numbers(stage, job);
     struct straggler slowest = job_find_straggler(job);
     for (size_t i = 0; i < job->ranks.count; i++)
         emit_rank(stage, &job->ranks.items[i]);

@@ -59,6 +59,14 @@ budget() {
     } | trace-stat --merge --only | gives '[2,2,1]' 'of("rank_summary")[0] | [.ranks, .steps, .slowest_rank]'
 }
 
+@test "a rank that is missing, or in two traces, is reported" {
+    { budget 0 0 60 40 && budget 1 0 60 40; } >two
+    trace-stat --merge two | finds_none codes
+    budget 4 0 60 40 | trace-stat --merge two - | trace-report >out
+    has out 'no budget for 2 of ranks 0 to 4'
+    budget 1 0 60 40 | jq -c '.trace = "again"' | trace-stat --merge two - | gives '["REPEATED_RANKS"]' codes
+}
+
 @test "one rank, or one rank twice, is trouble" {
     budget 0 0 1 1 >one
     exits 2 trace-stat --merge one
