@@ -91,7 +91,8 @@ struct device_facts {
 /* What was wrong with the file or its recording. Each count comes with the first case, for the warning. */
 struct capture_flaws {
     size_t repairs, lost_events, untimed, suspects, lost_graphs, scrambled_graphs;
-    size_t whole_graphs; /* launches that were timed as one event */
+    size_t whole_graphs;     /* launches that were timed as one event */
+    size_t guessed_launches; /* events that several processes could have launched */
     uint64_t first_repair, first_lost_event;
     size_t first_suspect, first_lost_graph, expected_events;
     struct error cut; /* why a salvaged file ends early */

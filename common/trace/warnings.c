@@ -13,6 +13,9 @@ static const struct warning lost_events = {"LOST_EVENTS", SEVERITY_WARNING,
                                            "totals may be too low; record or copy the file again"};
 static const struct warning missing_times = {"MISSING_TIMES", SEVERITY_WARNING,
                                              "record again; a full or unflushed profiler buffer does this"};
+static const struct warning ambiguous_launches = {
+    "AMBIGUOUS_LAUNCHES", SEVERITY_WARNING,
+    "steps, ops and idle causes may be another rank's; give it the files as they were before the merge"};
 static const struct warning no_gpu_work = {"NO_GPU_WORK", SEVERITY_WARNING,
                                            "add ProfilerActivity.CUDA to the activities, on AMD too"};
 static const struct warning no_phases = {
@@ -82,6 +85,11 @@ static void warn_of_file(struct stage *source, const struct capture_flaws *flaws
     if (flaws->lost_events)
         stage_warn(source, &lost_events, trace, "damage was skipped in %zu place%s, the first at offset %" PRIu64,
                    flaws->lost_events, plural(flaws->lost_events), flaws->first_lost_event);
+    if (flaws->guessed_launches)
+        stage_warn(
+            source, &ambiguous_launches, trace,
+            "for %zu GPU event%s, several processes have a launch with the same correlation; the nearest was taken",
+            flaws->guessed_launches, plural(flaws->guessed_launches));
     if (flaws->untimed)
         stage_warn(source, &missing_times, trace,
                    "%zu GPU event%s without a usable start or duration: counted, but not in span or idle time",

@@ -83,6 +83,23 @@ write_ranks() {
     exits 2 trace-extract --rank 2 merged.json
 }
 
+@test "files merged without ranks join by their order, or say that they could not" {
+    local events=()
+    for rank in 0 1; do
+        for at in 10 50; do
+            events+=("$(host cpu_op "op$rank" $((at + rank)) 9 | jq -c ".pid += $rank")"
+                "$(host cuda_runtime cudaLaunchKernel $((at + rank + 1)) 1 "\"correlation\":$at" |
+                    jq -c ".pid += $rank")"
+                "$(gpu k $((at + 20)) 1 "\"device\":$rank,\"correlation\":$at")")
+        done
+    done
+    trace "${events[@]}" | tee merged.json | trace-extract >out
+    gives '[[0,"op0"],[1,"op1"]]' 'kernels | map([.gpu, .op]) | unique' out
+    lacks out AMBIGUOUS_LAUNCHES
+    jq '.traceEvents |= sort_by(.ts)' merged.json | trace-extract >out
+    has out AMBIGUOUS_LAUNCHES
+}
+
 @test "a URL gives the same kernels as the file, compressed or redirected" {
     serve
     trace-extract t.json | grep -v '"type":"trace"' >wanted
