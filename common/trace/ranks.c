@@ -1,21 +1,26 @@
 #include "trace/ranks.h"
 
-int32_t rank_in_name(const char *path)
+/* The last one counts, since a job's name such as "lora_rank16" comes before what the profiler adds. */
+static int32_t number_after(const char *name, const char *word)
 {
-    static const char *const words[] = {"rank", "-tp-"};
-    const char *slash = strrchr(path, '/');
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        const char *at = text_find_nocase(text_of(slash ? slash + 1 : path), words[i]);
-        if (!at)
-            continue;
-        at += strlen(words[i]);
+    int32_t found = NO_INDEX;
+    for (const char *at = name; (at = text_find_nocase(text_of(at), word));) {
+        at += strlen(word);
         at += *at == 's';
         at += *at == '-' || *at == '_';
         int64_t rank = 0;
         if (number_parse_whole((struct text){at, strspn(at, "0123456789")}, &rank) && rank < INT32_MAX)
-            return (int32_t)rank;
+            found = (int32_t)rank;
     }
-    return NO_INDEX;
+    return found;
+}
+
+int32_t rank_in_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    int32_t rank = number_after(name, "rank");
+    return rank != NO_INDEX ? rank : number_after(name, "-tp-");
 }
 
 static void keep_host_events(const struct capture *capture, host_list *list, int32_t rank)
@@ -41,10 +46,20 @@ void capture_keep_rank(struct capture *capture, int32_t rank)
         capture->rank = found ? rank : other;
     if (!found)
         return;
-    size_t kept = 0;
+    /* An event that was given no rank goes with the GPU that it ran on. */
+    struct map gpus = {0};
     for (size_t i = 0; i < capture->events.count; i++)
         if (capture->events.items[i].rank == rank)
-            capture->events.items[kept++] = capture->events.items[i];
+            *map_at(&gpus, (uint32_t)capture->events.items[i].gpu) = 1;
+    size_t kept = 0;
+    for (size_t i = 0; i < capture->events.count; i++) {
+        struct gpu_event event = capture->events.items[i];
+        if (event.rank == NO_INDEX && map_get(&gpus, (uint32_t)event.gpu))
+            event.rank = rank;
+        if (event.rank == rank)
+            capture->events.items[kept++] = event;
+    }
+    map_release(&gpus);
     capture->events.count = kept;
     for (int kind = 0; kind < HOST_KINDS; kind++)
         keep_host_events(capture, &capture->host[kind], rank);

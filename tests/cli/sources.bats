@@ -146,3 +146,14 @@ write_ranks() {
     has err 'libc\.so'
     lacks err libcurl
 }
+
+@test "--rank keeps an event without a rank if it ran on that rank's GPU" {
+    trace "$(gpu first 10 1 '"device":0,"rank":0')" "$(gpu mine 20 1 '"device":1,"rank":1')" \
+        "$(gpu also_mine 30 1 '"device":1')" "$(gpu other 40 1 '"device":0')" >merged.json
+    trace-extract --rank 1 merged.json | gives '["mine","also_mine"]' 'of("kernel") | map(.name)'
+}
+
+@test "of two ranks in a file's name, the last is the profiler's" {
+    trace "$(gpu k 10 1)" >lora_rank16_rank0.json
+    trace-extract lora_rank16_rank0.json | gives 0 'of("trace")[0].rank'
+}
