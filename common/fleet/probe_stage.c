@@ -28,7 +28,7 @@ static void probe_push(struct stage *stage, struct record *record)
         return;
     }
     struct target target;
-    target_read(&target, record->line, &stage->pipeline->error);
+    target_read(&target, record->line, &stage->pipeline->bad_record);
     VEC_PUSH(&self->targets, target);
 }
 

@@ -41,7 +41,7 @@ static void collect(struct stage *stage, struct record *record)
     if (!record_is_target(record))
         return;
     struct candidate candidate = {.line = symbol_intern(record->line)};
-    target_read(&candidate.target, record->line, &stage->pipeline->error);
+    target_read(&candidate.target, record->line, &stage->pipeline->bad_record);
     VEC_PUSH(&claim->candidates, candidate);
 }
 

@@ -43,6 +43,7 @@ struct pipeline {
     struct catalog catalog;
     struct buf draft;
     struct error error;
+    struct error bad_record; /* why a stage refuses the record just read; the reader adds the file and line */
     struct error late_error; /* trouble that still lets the output be finished */
     symbol first_warning;    /* the first code above info */
     bool answer_is_no;       /* exit 1 */

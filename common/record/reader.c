@@ -184,6 +184,8 @@ void reader_read(struct pipeline *pipeline, struct stream *stream, const char *n
         window_note_content(&reader.window);
         if (!take_line(&reader, line) || !check_names(&reader))
             error_set(&pipeline->error, "%s:%" PRIu64 ": %s", name, number, reader.cause.message);
+        else if (error_is_set(&pipeline->bad_record))
+            error_set(&pipeline->error, "%s:%" PRIu64 ": %s", name, number, pipeline->bad_record.message);
     }
     if (window_is_barren(&reader.window))
         error_set(&pipeline->error, "%s:%" PRIu64 ": blank lines pass the limit of %d MiB; give it one record a line",
