@@ -1,7 +1,8 @@
 # A real sshd on loopback, with its own keys and port, for whoever runs the tests. Load it after `common`.
 #
 # sshd_start [CONFIG_LINE...] sets SSHD_PORT, SSHD_USER, SSHD_KEY and SSHD_ADDRESS. It also puts an ssh on the path that
-# knows nothing of the user's configuration, keys or agent. Call sshd_stop from teardown.
+# knows nothing of the user's configuration, keys or agent. To that ssh, the host dead.invalid is down.
+# Call sshd_stop from teardown.
 
 sshd_start() {
     local program
@@ -37,6 +38,7 @@ sshd_prepare() {
     sshd_new_host_key
     printf 'IdentityAgent none\nIdentityFile %s\nGlobalKnownHostsFile /dev/null\n' "$SSHD_FOLDER/default-key" \
         >"$SSHD_FOLDER/ssh_config"
+    printf 'Host dead.invalid\nProxyCommand false\n' >>"$SSHD_FOLDER/ssh_config"
     printf '#!/bin/sh\nexec "%s" -F "%s" "$@"\n' "$(command -v ssh)" "$SSHD_FOLDER/ssh_config" >"$SSHD_FOLDER/bin/ssh"
     chmod +x "$SSHD_FOLDER/bin/ssh"
     PATH=$SSHD_FOLDER/bin:$PATH
