@@ -8,7 +8,7 @@
 struct stat_stage {
     struct stage stage;
     size_t top;
-    bool may_be_idle; /* the input may be budgets already, for the stage after this one */
+    bool may_be_idle;               /* the input may be budgets already, for the stage after this one */
     VEC(struct timeline) timelines; /* by trace */
     struct pair_input input;
     struct compared_steps compared;

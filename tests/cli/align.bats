@@ -153,7 +153,7 @@ pairs_twins() {
 
 @test "kernels meet their twins when one side's attention has a name that says nothing" {
     generate a --markers none --detail kernels --layers 12 --steps 2
-    trace-extract --as a a.json | jq -c 'select(.type == "kernel")' >a
+    trace-extract --as=a a.json | jq -c 'select(.type == "kernel")' >a
     kernel-classify a | jq -c 'select(.type == "kernel") | .trace = "b" |
         if .class == "attention" then .name = "custom_1" | .short = "custom_1" else . end | del(.class, .ops)' >b
     layer-align a b | finds_none 'of("pair") | map(select(.a.id != .b.id) | [.a.id, .b.id])'
