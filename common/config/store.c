@@ -11,7 +11,7 @@ enum { MAX_FILE_BYTES = 16 << 20, CHUNK = 1 << 14 };
 
 bool store_read(const char *path, struct buf *bytes, bool *found, struct error *error)
 {
-    FILE *file = fopen(path, "rbe");
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
     if (found)
         *found = file != NULL;
     if (!file)

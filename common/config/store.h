@@ -5,7 +5,7 @@
 #include "base/buf.h"
 #include "base/message.h"
 
-/* Appends the file. If `found` is not NULL, a missing file is no error. */
+/* Appends the file; "-" is standard input. If `found` is not NULL, a missing file is no error. */
 bool store_read(const char *path, struct buf *bytes, bool *found, struct error *error);
 
 /* Waits for an exclusive lock on the file, which it makes if need be. Closing the result frees it. -1 on failure. */
