@@ -23,6 +23,9 @@ static const char *const known_types[] = {"trace",
                                           "same_kernel",
                                           "same_kernel_summary",
                                           "advice",
+                                          "target",
+                                          "spec",
+                                          "binding",
                                           NULL};
 
 void report_build(const struct findings *findings, size_t rows, bool one_phase, struct document *document)
@@ -53,6 +56,7 @@ void report_build(const struct findings *findings, size_t rows, bool one_phase, 
     }
     section_advice(&report);
     section_kernels(&report);
+    section_fleet(&report);
     section_unknown_records(&report, known_types);
     section_coverage(&report);
     if (findings->pairs && !findings_of(findings, "diff")->count)

@@ -34,6 +34,7 @@ void section_hardware(const struct report *report);
 void section_advice(const struct report *report);
 void section_diffs(const struct report *report);
 void section_kernels(const struct report *report);
+void section_fleet(const struct report *report);
 void section_unknown_records(const struct report *report, const char *const *known);
 void section_coverage(const struct report *report);
 void section_warnings(const struct report *report);
@@ -65,6 +66,8 @@ void say_percent(struct buf *out, double share);
 void say_count(struct buf *out, double count);
 /* "decode step", or "step". */
 void say_step(struct buf *out, symbol phase);
+/* The sizes of the tensors in a record's `shapes`: "512, 141x512, 512x512". */
+void say_shapes(struct buf *out, struct text line);
 /* Any JSON value as a person would write it. */
 void say_value(struct buf *out, struct text value);
 /* "a", "b", or the trace's label when the stream isn't a comparison. */
