@@ -113,7 +113,7 @@ struct download {
     CURLcode result;
 };
 
-static size_t receive(char *bytes, size_t size, size_t count, void *buffer)
+static size_t receive(const char *bytes, size_t size, size_t count, void *buffer)
 {
     buf_add(buffer, (struct text){bytes, size * count});
     return size * count;
@@ -217,7 +217,7 @@ static bool is_repeatable(const struct http_request *request)
     return request->is_repeatable || !request->method || strcmp(request->method, "POST") != 0;
 }
 
-static size_t receive_bounded(char *bytes, size_t size, size_t count, void *buffer)
+static size_t receive_bounded(const char *bytes, size_t size, size_t count, void *buffer)
 {
     const struct buf *reply = buffer;
     return reply->len + size * count > HTTP_MOST_REPLY_BYTES ? 0 : receive(bytes, size, count, buffer);

@@ -59,7 +59,8 @@ static struct text key_material(struct text line)
 {
     struct text word = {0};
     line = text_trim(line);
-    return text_split(&line, ' ', &word) && text_split(&line, ' ', &word) ? word : text_of("");
+    text_split(&line, ' ', &word);
+    return text_split(&line, ' ', &word) ? word : text_of("");
 }
 
 struct key_search {

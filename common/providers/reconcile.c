@@ -68,6 +68,8 @@ static void emit_target(struct reconcile_stage *self, const struct target *targe
     json_put_symbol(out, "resource_id", target->resource_id);
     json_put_symbol(out, "provider", target->provider);
     json_put_symbol(out, "status", target->status);
+    json_put_symbol(out, "gpu_type", target->gpu_type);
+    json_put_index(out, "gpu_count", target->gpu_count);
     json_put_real(out, "price_per_hour", target->price_per_hour);
     stage_emit(&self->stage, NO_INDEX);
 }

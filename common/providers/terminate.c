@@ -116,7 +116,8 @@ static enum fate settle(struct terminate_stage *self, struct target *target, str
     }
     if (!account) {
         message_error("no key sees %s: it is gone already, or belongs to another account", id);
-        return target->provider && self->options.yes ? FATE_TERMINATED : FATE_LEFT;
+        /* A bare id may just be misspelt. */
+        return !target->provider ? FATE_LEFT : self->options.yes ? FATE_TERMINATED : FATE_PLANNED;
     }
     enum fate fate = delete_if_allowed(self, account, &live, error);
     target->provider = live.provider;
