@@ -26,6 +26,7 @@ static const char *const known_types[] = {"trace",
                                           "target",
                                           "spec",
                                           "binding",
+                                          "binding_summary",
                                           NULL};
 
 void report_build(const struct findings *findings, size_t rows, bool one_phase, struct document *document)

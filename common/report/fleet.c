@@ -148,8 +148,11 @@ static void add_unbound_cost(const struct report *report, const finding_list *bi
             cost += isnan(price) ? 0 : price;
         }
     }
-    if (!unbound)
+    if (!unbound) {
+        if (json_get_int(findings_first(report->findings, "binding_summary"), "unbound", NO_INDEX) == 0)
+            buf_puts(document_add(report->document, BLOCK_PARAGRAPH, TONE_PLAIN), "No target is unbound.");
         return;
+    }
     struct buf *out = document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION);
     buf_printf(out, "%zu unbound %s ", unbound, unbound == 1 ? "target costs" : "targets cost");
     if (unpriced == unbound)

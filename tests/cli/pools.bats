@@ -173,4 +173,7 @@ END
     has out '2 unbound targets cost [$]3.75 per hour'
     echo '{"type": "binding", "state": "unbound", "resource_id": "d"}' | exits 0 trace-report bindings -
     has out 'at least [$]3.75 per hour; the price of 1 is unknown'
+    echo '{"type": "binding_summary", "unbound": 0}' | exits 0 trace-report
+    has out '^No target is unbound'
+    lacks out binding_summary
 }
