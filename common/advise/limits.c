@@ -7,15 +7,20 @@
 
 #include <math.h>
 
+/* Empty if several fit, as rows that differ in their types alone do. */
 static struct text find_row(const kept_list *records, int32_t trace, const char *key, struct text value, symbol op)
 {
+    struct text found = text_of("");
+    size_t count = 0;
     for (size_t i = 0; i < records->count; i++) {
         const struct kept_record *record = &records->items[i];
         if (record->trace == trace && record->type == symbol_of("roofline") &&
-            text_equal(json_get(record->line, key), value) && (!op || json_get_symbol(record->line, "op") == op))
-            return record->line;
+            text_equal(json_get(record->line, key), value) && (!op || json_get_symbol(record->line, "op") == op)) {
+            found = record->line;
+            count++;
+        }
     }
-    return text_of("");
+    return count == 1 ? found : text_of("");
 }
 
 void advice_add_limits(struct advice *advice, const kept_list *records)

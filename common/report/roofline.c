@@ -5,18 +5,23 @@
 
 #include <math.h>
 
-/* The op without its namespace, and its tensors' sizes: "addmm 512, 141x512, 512x512". */
-static void say_op(struct buf *out, struct text line)
+void say_shapes(struct buf *out, struct text line)
 {
-    struct text op = symbol_text(json_get_symbol(line, "op"));
-    buf_add(out, text_from(op, text_starts(op, "aten::") ? strlen("aten::") : 0));
     struct json_walk shapes = json_walk(json_get(line, "shapes"), '[');
-    const char *separator = " ";
+    const char *separator = "";
     for (struct text shape, size; json_next_item(&shapes, &shape);) {
         struct json_walk sizes = json_walk(shape, '[');
         for (size_t i = 0; json_next_item(&sizes, &size); i++, separator = ", ")
             buf_printf(out, "%s%.*s", i ? "x" : separator, TEXT_ARGS(size));
     }
+}
+
+static void say_op(struct buf *out, struct text line)
+{
+    struct text op = symbol_text(json_get_symbol(line, "op"));
+    buf_add(out, text_from(op, text_starts(op, "aten::") ? strlen("aten::") : 0));
+    buf_putc(out, ' ');
+    say_shapes(out, line);
 }
 
 static void add_attainment(const struct report *report, const struct attainment *attainment)
@@ -105,7 +110,8 @@ static void add_comparison(const struct report *report, const twins_list *twins)
         cell_gap(report, gap_of(row) / steps, true);
         add_attainment(report, &row->sides[SIDE_A]);
         add_attainment(report, &row->sides[SIDE_B]);
-        cell_text(report, blame_word(row->sides) ? blame_word(row->sides) : "");
+        const char *cause = blame_doubt(row->sides) ? blame_doubt(row->sides) : blame_word(row->sides);
+        cell_text(report, cause ? cause : "");
     }
 }
 
@@ -145,9 +151,17 @@ static void add_ops(const struct report *report, const finding_list *rows)
     buf_puts(document_add(report->document, BLOCK_HEADING, TONE_PLAIN),
              "Ops against the hardware's limit, longest first");
     document_add_table(report->document, columns);
-    for (size_t i = 0; i < rows->count; i++)
-        if ((*map_at(&counts, (uint32_t)rows->items[i].trace))++ < each)
-            add_op_row(report, &rows->items[i]);
+    bool over_peak = false;
+    for (size_t i = 0; i < rows->count; i++) {
+        if ((*map_at(&counts, (uint32_t)rows->items[i].trace))++ >= each)
+            continue;
+        add_op_row(report, &rows->items[i]);
+        over_peak |= text_is(json_get(rows->items[i].line, "over_peak"), "true");
+    }
+    if (over_peak)
+        buf_puts(
+            document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT),
+            "Over 100%, the limit does not apply: the data was in a cache, or the op did less than its shapes say.");
     map_release(&counts);
 }
 
@@ -157,11 +171,14 @@ void section_roofline(const struct report *report)
     bool compares = findings_of(report->findings, "align_summary")->count > 0;
     twins_list twins = {0};
     list_twins(rows, &twins);
-    if (twins.count && !report->not_same_work)
+    /* Where graphs hold nearly all the work, the few ops outside them would only take rows from other tables. */
+    double modelled = json_get_real(findings_first(report->findings, "roofline_summary"), "modelled_share");
+    bool side_by_side = twins.count && !report->not_same_work && (report->rows == SIZE_MAX || !(modelled < 0.1));
+    if (side_by_side)
         add_comparison(report, &twins);
     else if (rows->count && (!compares || !findings_of(report->findings, "diff")->count))
         add_ops(report, rows);
-    if ((twins.count && !report->not_same_work) || !findings_of(report->findings, "diff")->count)
+    if (side_by_side || !findings_of(report->findings, "diff")->count)
         add_modelled_note(report);
     free(twins.items);
 }

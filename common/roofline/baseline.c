@@ -31,11 +31,21 @@ static double count_runs(struct text line)
     return runs;
 }
 
+/* Another library's op may have one of PyTorch's names and mean something else by it. */
+static bool is_of_pytorch(struct text op, struct text name)
+{
+    return op.len == name.len ||
+           name_is_among((struct text){op.ptr, op.len - name.len},
+                         "torch.|F.|torch.nn.functional.|nn.functional.|torch.linalg.|torch.special.|torch.Tensor.|"
+                         "torch.ops.aten.|aten.|aten::");
+}
+
 bool row_from_baseline(struct op_row *row, struct text line)
 {
     struct call call;
     *row = (struct op_row){json_get_symbol(line, "op"), .calls = 1};
-    if (!call_from_baseline(&call, line) || !cost_of(&call, &row->cost))
+    if (!call_from_baseline(&call, line) || !is_of_pytorch(symbol_text(row->op), call.name) ||
+        !cost_of(&call, &row->cost))
         return false;
     row->shapes = list_shapes(line);
     double runs = count_runs(line);

@@ -8,18 +8,22 @@
 struct attainment {
     double time, ideal, flops, bytes;
     double compute_bound; /* the part of `time` in rows that are not bound by memory */
+    symbol peak;          /* of the last row */
     bool unrated;         /* some row has no peak */
+    bool assumed;         /* some row's cost rests on an assumption */
 };
 
 void attainment_add(struct attainment *attainment, struct text roofline);
-/* "575 TFLOP/s" or "2100 GB/s", by what bounds most of its time. */
+/* "575 TFLOP/s" or "2100 GB/s", by what bounds most of its time, with a question mark if it is assumed. */
 void attainment_say_rate(const struct attainment *attainment, struct buf *out);
 /* The share of the limit that is reached; NAN if unknown. */
 double attainment_share(const struct attainment *attainment);
 
 /* The part of a's time less b's that would remain if a reached the same share of its limit as b. NAN if unknown. */
 double blame_hardware(const struct attainment sides[SIDES]);
-/* "the kernel", "the hardware" or "both". NULL if unknown, or if there is no gap. */
+/* Why the peaks can't explain this gap, in a few words. NULL if nothing is against it. */
+const char *blame_doubt(const struct attainment sides[SIDES]);
+/* "the kernel", "the hardware" or "both". NULL if unknown or in doubt, or if there is no gap. */
 const char *blame_word(const struct attainment sides[SIDES]);
 
 #endif

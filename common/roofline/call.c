@@ -93,12 +93,16 @@ bool call_from_trace(struct call *call, symbol op, symbol shapes, symbol dtypes,
         return false;
     struct json_walk shape_walk = json_walk(symbol_text(shapes), '[');
     struct json_walk type_walk = json_walk(symbol_text(dtypes), '[');
-    for (struct text shape, type; json_next_item(&shape_walk, &shape);) {
+    size_t position = 0;
+    for (struct text shape, type; json_next_item(&shape_walk, &shape); position++) {
+        size_t known = call->count;
         if (!json_next_item(&type_walk, &type))
             return false;
         bool is_tensor = !text_is(shape, "[]") || dtype_named(unquoted(type));
         if (is_tensor && !add_tensor(call, shape, type))
             return false;
+        if (call->count > known)
+            call->tensors[known].position = position;
     }
     return call->count > 0;
 }

@@ -21,6 +21,7 @@ struct tensor {
     size_t rank;
     double sizes[MOST_DIMENSIONS];
     const struct dtype *dtype;
+    size_t position; /* among all the arguments that a trace recorded; 0 in a baseline */
 };
 
 double tensor_elements(const struct tensor *tensor);

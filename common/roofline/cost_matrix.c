@@ -79,6 +79,7 @@ bool cost_of_matmul(const struct call *call, struct cost *cost)
 static const struct attention_op {
     const char *names;
     size_t causal;     /* the position of its flag */
+    size_t window;     /* of the keys that a query sees before itself, or 0 if the op has no such argument */
     bool heads_inside; /* batch, length, heads, width; else batch, heads, length, width */
     bool ends_aligned; /* under a causal mask the last query sees every key; else the first sees only the first */
 } attention_ops[] = {
@@ -86,9 +87,9 @@ static const struct attention_op {
     {"_scaled_dot_product_flash_attention|_scaled_dot_product_flash_attention_for_cpu", 4},
     {"_scaled_dot_product_efficient_attention|_scaled_dot_product_cudnn_attention", 6},
     {"_cudnn_attention_forward", 10},
-    {"_flash_attention_forward", 8, true, true},
-    {"_efficient_attention_forward", 9, true},
-    {"_flash_attn_forward", 5, true, true},
+    {"_flash_attention_forward", 8, 11, true, true},
+    {"_efficient_attention_forward", 9, 13, true},
+    {"_flash_attn_forward", 5, 6, true, true},
 };
 
 /* By convention the diagonal counts half, so a square causal mask halves the work. */
@@ -99,6 +100,41 @@ static double unmasked_pairs(double queries, double keys, bool ends_aligned)
     return square * square / 2 + (has_full_part ? square * fabs(keys - queries) : 0);
 }
 
+/* Packed sequences come with a tensor of their lengths, whose contents are not recorded. */
+static bool is_packed(const struct call *call)
+{
+    for (size_t i = 3; i < call->count; i++)
+        if (strcmp(call->tensors[i].dtype->name, "int32") == 0)
+            return true;
+    return false;
+}
+
+static bool has_window(const struct call *call, const struct attention_op *op, double keys)
+{
+    int64_t numbers[MOST_DIMENSIONS];
+    return op->window && argument_numbers(call_argument(call, "window_size_left", op->window), numbers) &&
+           numbers[0] >= 0 && (double)numbers[0] + 1 < keys;
+}
+
+static bool attention_fits(const struct call *call, const struct attention_op *op)
+{
+    const struct tensor *query = &call->tensors[0];
+    const struct tensor *key = &call->tensors[1];
+    size_t length = op->heads_inside ? 3 : 2;
+    return call->count >= 3 && query->rank >= (op->heads_inside ? 4U : 2U) && tensor_elements(query) > 0 &&
+           tensor_size(query, 1) == tensor_size(key, 1) &&
+           tensor_size(key, length) == tensor_size(&call->tensors[2], length) && !is_packed(call) &&
+           !has_window(call, op, tensor_size(key, length));
+}
+
+static struct text causal_flag(const struct call *call, const struct attention_op *op)
+{
+    struct text flag = call_argument(call, "is_causal", op->causal);
+    /* This op's flag is a number. Older versions have one argument fewer before it, which puts a boolean here. */
+    bool is_older = text_is(call->name, "_efficient_attention_forward") && flag.len && !is_digit(flag.ptr[0]);
+    return is_older ? call_argument(call, "is_causal", op->causal - 1) : flag;
+}
+
 bool cost_of_attention(const struct call *call, struct cost *cost)
 {
     const struct attention_op *op = attention_ops;
@@ -107,19 +143,13 @@ bool cost_of_attention(const struct call *call, struct cost *cost)
     const struct tensor *query = &call->tensors[0];
     const struct tensor *key = &call->tensors[1];
     const struct tensor *value = &call->tensors[2];
-    /* Packed sequences of several lengths have three dimensions here, and their lengths are not recorded. */
-    if (op == attention_ops + COUNT_OF(attention_ops) || call->count < 3 ||
-        query->rank < (op->heads_inside ? 4U : 2U) || tensor_size(query, 1) != tensor_size(key, 1) ||
-        tensor_elements(query) == 0)
+    if (op == attention_ops + COUNT_OF(attention_ops) || !attention_fits(call, op))
         return false;
-    for (size_t i = 3; op->heads_inside && i < call->count; i++)
-        if (strcmp(call->tensors[i].dtype->name, "int32") == 0)
-            return false;
     size_t length = op->heads_inside ? 3 : 2;
     double queries = tensor_size(query, length);
     double keys = tensor_size(key, length);
     double rows = tensor_elements(query) / tensor_size(query, 1); /* of every batch and query head */
-    struct text causal = call_argument(call, "is_causal", op->causal);
+    struct text causal = causal_flag(call, op);
     double pairs = argument_is_true(causal) ? unmasked_pairs(queries, keys, op->ends_aligned || text_is(causal, "2"))
                                             : queries * keys;
     cost->flops = 2 * rows / queries * pairs * (tensor_size(query, 1) + tensor_size(value, 1));
@@ -171,6 +201,13 @@ static bool cost_of_gradients(const struct call *call, struct cost *cost)
     return wanted > 0;
 }
 
+/* The batch may be left out, and the input's channels are the weights' times the groups. */
+static bool convolution_fits(const struct tensor *input, const struct tensor *weights)
+{
+    return weights->rank >= 3 && (input->rank == weights->rank || input->rank + 1 == weights->rank) &&
+           tensor_elements(weights) > 0 && fmod(tensor_size(input, weights->rank - 1), weights->sizes[1]) == 0;
+}
+
 bool cost_of_convolution(const struct call *call, struct cost *cost)
 {
     if (text_is(call->name, "convolution_backward"))
@@ -181,8 +218,7 @@ bool cost_of_convolution(const struct call *call, struct cost *cost)
     const struct tensor *input = &call->tensors[0];
     const struct tensor *weights = &call->tensors[1];
     if (op == convolution_ops + COUNT_OF(convolution_ops) || call->count < 2 || !call->has_values ||
-        weights->rank < 3 || input->rank + 1 < weights->rank || weights->sizes[0] == 0 ||
-        argument_is_true(call_argument(call, "transposed", op->transposed)))
+        !convolution_fits(input, weights) || argument_is_true(call_argument(call, "transposed", op->transposed)))
         return false;
     double outputs = tensor_size(input, weights->rank) * weights->sizes[0];
     bool same = text_is(call_argument(call, "padding", op->padding), "same");

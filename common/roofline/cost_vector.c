@@ -1,6 +1,8 @@
 /* The ops that run on the vector units. Their FLOPs are a convention, and memory is nearly always their limit. */
 #include "roofline/cost.h"
 
+#include "json/value.h"
+
 enum output { OUTPUT_LIKE_INPUT, OUTPUT_BOOL, OUTPUT_FIRST };
 
 static const struct pointwise_op {
@@ -9,13 +11,11 @@ static const struct pointwise_op {
     double flops;  /* for each element of the output */
     enum output output;
 } pointwise_ops[] = {
-    {"add|sub|rsub|mul|div|true_divide|pow|maximum|minimum|remainder|fmod|bitwise_and|bitwise_or|bitwise_xor|masked_"
-     "fill|threshold_backward",
-     2, 1},
-    {"neg|abs|sqrt|rsqrt|reciprocal|exp|log|sin|cos|tanh|erf|square|floor|ceil|round|bitwise_not|clamp|clamp_min|clamp_"
-     "max|relu|relu6|leaky_relu|threshold|hardtanh",
-     1, 1},
-    {"where", 3, 1},
+    {"add|sub|rsub|mul|div|true_divide|pow|maximum|minimum|remainder|fmod", 2, 1},
+    {"bitwise_and|bitwise_or|bitwise_xor|masked_fill|threshold_backward|clamp_min|clamp_max", 2, 1},
+    {"neg|abs|sqrt|rsqrt|reciprocal|exp|log|sin|cos|tanh|erf|square|floor|ceil|round|bitwise_not", 1, 1},
+    {"relu|relu6|leaky_relu|threshold|hardtanh", 1, 1},
+    {"where|clamp", 3, 1},
     {"addcmul|addcdiv|lerp", 3, 3},
     {"eq|ne|lt|le|gt|ge|logical_and|logical_or", 2, 1, OUTPUT_BOOL},
     {"sigmoid|softplus|elu|hardswish|hardsigmoid", 1, 3},
@@ -51,13 +51,29 @@ static bool cost_of_norm(const struct call *call, struct cost *cost)
     return true;
 }
 
-/* As PyTorch promotes: floats before integers, tensors before single numbers, and then the wider. */
+static int category_of(const struct dtype *dtype)
+{
+    return dtype->peak < PEAK_INT8 ? 2 : strcmp(dtype->name, "bool") != 0;
+}
+
+/* As PyTorch promotes: floats before integers before booleans, tensors before single numbers, and then the wider. */
 static bool outranks(const struct tensor *x, const struct tensor *y)
 {
-    bool floats[] = {x->dtype->peak < PEAK_INT8, y->dtype->peak < PEAK_INT8};
-    if ((x->rank > 0) != (y->rank > 0))
-        return x->rank > 0;
-    return floats[0] != floats[1] ? floats[0] : x->dtype->bytes > y->dtype->bytes;
+    if (category_of(x->dtype) != category_of(y->dtype))
+        return category_of(x->dtype) > category_of(y->dtype);
+    return (x->rank > 0) != (y->rank > 0) ? x->rank > 0 : x->dtype->bytes > y->dtype->bytes;
+}
+
+/* The type of the result, given the input that outranks the others. */
+static const struct dtype *result_type(const struct call *call, const struct tensor *typical)
+{
+    const struct dtype *asked =
+        dtype_named(json_get(call->keywords, "dtype").len ? call_argument(call, "dtype", 0) : text_of(""));
+    /* A Python number is recorded as a double, and makes integers single precision. */
+    bool is_number = !typical->rank && typical->dtype->peak == PEAK_FP64 && call->tensors->rank;
+    bool widens =
+        name_is_among(call->name, "_softmax|_log_softmax") && argument_is_true(call_argument(call, "half_to_float", 2));
+    return asked ? asked : is_number || widens ? dtype_named(text_of("float32")) : typical->dtype;
 }
 
 bool cost_of_pointwise(const struct call *call, struct cost *cost)
@@ -71,7 +87,8 @@ bool cost_of_pointwise(const struct call *call, struct cost *cost)
         return cost_of_norm(call, cost);
     struct tensor output = call->tensors[0];
     const struct tensor *typical = call->tensors;
-    for (size_t i = op->output == OUTPUT_FIRST; i < MIN(call->count, op->inputs); i++) {
+    for (size_t i = op->output == OUTPUT_FIRST;
+         i < MIN(call->count, op->inputs) && call->tensors[i].position < op->inputs; i++) {
         const struct tensor *input = &call->tensors[i];
         if (broadcast_elements(&output, input, 0) < 0)
             return false;
@@ -84,9 +101,23 @@ bool cost_of_pointwise(const struct call *call, struct cost *cost)
         cost->bytes += input->rank ? tensor_bytes(input) : 0; /* a single number travels with the launch */
     }
     cost->flops = op->flops * tensor_elements(&output);
-    cost->bytes += tensor_elements(&output) * (op->output == OUTPUT_BOOL ? 1 : typical->dtype->bytes);
-    set_vector_peak(cost, typical->dtype);
+    const struct dtype *result = result_type(call, typical);
+    cost->bytes += tensor_elements(&output) * (op->output == OUTPUT_BOOL ? 1 : result->bytes);
+    set_vector_peak(cost, result);
     return true;
+}
+
+/* Of one element of the result. */
+static double reduced_bytes(const struct call *call, bool has_dimension)
+{
+    enum { INDEX_BYTES = 8 };
+    const struct dtype *dtype = result_type(call, call->tensors);
+    if (name_is_among(call->name, "any|all"))
+        return 1;
+    if (text_starts(call->name, "arg") ||
+        (name_is_among(call->name, "sum|prod|cumsum|cumprod") && category_of(dtype) < 2))
+        return INDEX_BYTES;
+    return dtype->bytes + (has_dimension && name_is_among(call->name, "max|min") ? INDEX_BYTES : 0);
 }
 
 bool cost_of_reduction(const struct call *call, struct cost *cost)
@@ -99,7 +130,9 @@ bool cost_of_reduction(const struct call *call, struct cost *cost)
         (picks && call->count > 1))
         return false;
     int64_t reduced[MOST_DIMENSIONS];
-    size_t count = argument_numbers(call_argument(call, "dim", text_ends(call->name, "norm") ? 2 : 1), reduced);
+    struct text dimensions = call_argument(call, "dim", text_ends(call->name, "norm") ? 2 : 1);
+    /* In var(x, False) that place holds `unbiased`. */
+    size_t count = dimensions.len && !is_letter(dimensions.ptr[0]) ? argument_numbers(dimensions, reduced) : 0;
     double outputs = scans ? tensor_elements(input) : 1;
     for (size_t d = 0; !scans && count && d < input->rank; d++) {
         bool kept = true;
@@ -108,7 +141,7 @@ bool cost_of_reduction(const struct call *call, struct cost *cost)
         outputs *= kept ? input->sizes[d] : 1;
     }
     cost->flops = (squares ? 3 : 1) * tensor_elements(input);
-    cost->bytes = tensor_bytes(input) + outputs * (text_starts(call->name, "arg") ? 8 : input->dtype->bytes);
+    cost->bytes = tensor_bytes(input) + outputs * reduced_bytes(call, count > 0);
     cost->assumed = call->has_values || scans ? NULL : "a small output";
     set_vector_peak(cost, input->dtype);
     return true;

@@ -7,19 +7,22 @@
 /* One limit must be this many times nearer than the other to be called the bound. */
 static const double CLEARLY_NEARER = 1.25;
 
+static bool is_tf32_kernel(struct text name)
+{
+    return text_find_nocase(name, "tf32") || text_find(name, "xf32") || text_find(name, "tensorop_s1688") ||
+           text_find(name, "_S_MX_") || text_find(name, "nvjet_sss_tf");
+}
+
 void row_note_kernel(struct op_row *row, const struct kernel *kernel)
 {
+    /* Any of its kernels will do, since a convolution's longest may be a change of layout. */
+    if (row->cost.peak == PEAK_FP32 && is_tf32_kernel(symbol_text(kernel->name)))
+        row->cost.peak = PEAK_TF32;
     if (row->kernel && kernel_time(kernel) <= row->longest)
         return;
-    struct text name = symbol_text(kernel->name);
     row->longest = kernel_time(kernel);
     row->class = kernel->class;
     row->kernel = kernel_title(kernel);
-    if (row->cost.peak != PEAK_FP32 && row->cost.peak != PEAK_TF32)
-        return;
-    bool rounds = text_find_nocase(name, "tf32") || text_find(name, "xf32") || text_find(name, "tensorop_s1688") ||
-                  text_find(name, "_S_MX_") || text_find(name, "nvjet_sss_tf");
-    row->cost.peak = rounds ? PEAK_TF32 : PEAK_FP32;
 }
 
 uint32_t sheet_add(struct sheet *sheet, const struct kernel *kernel)
@@ -27,6 +30,9 @@ uint32_t sheet_add(struct sheet *sheet, const struct kernel *kernel)
     sheet->time += kernel_time(kernel);
     /* The op around a graph's launch is not the op of its kernels. */
     if (!kernel->op || !kernel->shapes || kernel->graph != NO_INDEX || kernel->fault == SYM_SUSPECT_DURATION)
+        return 0;
+    /* A call without its time would raise the rate of the others. */
+    if (kernel->dur == NO_TIME && kernel->own == NO_TIME)
         return 0;
     /* A copy to or from the host is limited by the bus, and the table has no figure for that. */
     if (kernel->kind == SYM_MEMCPY && !text_find(symbol_text(kernel->name), "DtoD"))
@@ -116,6 +122,7 @@ void row_write(const struct op_row *row, const struct hardware *hardware, struct
     json_put_real(out, "peak_gbps", known(hardware->gbps));
     json_put_real(out, "compute_pct", 100 * compute / time);
     json_put_real(out, "memory_pct", 100 * memory / time);
+    json_put_flag(out, "over_peak", compute > time || memory > time);
     if (isnan(row_ideal_time(row, hardware)))
         return;
     json_put_time(out, "ideal_us", time_round(row_ideal_time(row, hardware)));

@@ -35,7 +35,7 @@ struct sheet {
 uint32_t sheet_add(struct sheet *sheet, const struct kernel *kernel);
 void sheet_release(struct sheet *sheet);
 
-/* Notes a kernel of the row. An fp32 op whose longest kernel is a tf32 one is held against that peak. */
+/* Notes a kernel of the row. An fp32 op that runs a tf32 kernel is held against that peak. */
 void row_note_kernel(struct op_row *row, const struct kernel *kernel);
 
 /* The least time that the row's calls could take, in nanoseconds; NAN if a peak that it needs is unknown. */

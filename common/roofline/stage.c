@@ -10,6 +10,8 @@ static const struct warning nothing_modelled = {
     "NOTHING_MODELLED", SEVERITY_INFO,
     "record with record_shapes=True and without graphs; kernel-roofline(1) lists the ops"};
 
+static const char AUTOMATIC[] = "auto";
+
 struct traced_sheet {
     struct sheet sheet;
     struct device device;
@@ -20,15 +22,15 @@ struct roofline_stage {
     struct roofline_options options;
     hardware_table table;
     VEC(struct traced_sheet) traces;
+    size_t baselines;
     bool has_pairs, has_input;
 };
 
 static const struct hardware *hardware_for(const struct roofline_stage *self, size_t index, const struct device *device)
 {
     const struct strings *named = &self->options.hardware;
-    if (named->count == 1 || index < named->count)
-        return hardware_named(&self->table, named->items[named->count == 1 ? 0 : index]);
-    return hardware_recognize(&self->table, device);
+    const char *name = named->count == 1 ? named->items[0] : index < named->count ? named->items[index] : AUTOMATIC;
+    return strcmp(name, AUTOMATIC) == 0 ? hardware_recognize(&self->table, device) : hardware_named(&self->table, name);
 }
 
 static void warn_unknown(struct stage *stage, int32_t trace, symbol name)
@@ -40,8 +42,8 @@ static void warn_unknown(struct stage *stage, int32_t trace, symbol name)
 static void take_baseline(struct roofline_stage *self, struct text line)
 {
     struct op_row row;
-    struct device device = {json_get_symbol(line, "gpu_name")};
-    const struct hardware *hardware = hardware_for(self, 0, &device);
+    struct device device = {json_get_symbol(line, "gpu_name"), .units = (double)json_get_int(line, "compute_units", 0)};
+    const struct hardware *hardware = hardware_for(self, self->baselines++, &device);
     if (!row_from_baseline(&row, line)) {
         stage_warn(&self->stage,
                    &(struct warning){nothing_modelled.code, SEVERITY_INFO, "kernel-roofline(1) lists the ops"},
@@ -185,7 +187,8 @@ void roofline_stage_add(struct pipeline *pipeline, const struct roofline_options
         hardware_load(&self->table, options->peaks.items[i], &pipeline->error);
     hardware_load_built_in(&self->table);
     for (size_t i = 0; i < options->hardware.count; i++)
-        if (!hardware_named(&self->table, options->hardware.items[i]))
+        if (strcmp(options->hardware.items[i], AUTOMATIC) != 0 &&
+            !hardware_named(&self->table, options->hardware.items[i]))
             error_set(&pipeline->error,
                       "there is no GPU named '%s'; see kernel-roofline --list, or add it with --peaks",
                       options->hardware.items[i]);

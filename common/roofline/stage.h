@@ -12,7 +12,7 @@ struct roofline_options {
 };
 
 #define ROOFLINE_OPTIONS(options)                                                                            \
-    {"hardware", "GPU", "use this GPU's peaks; give it twice for a and b", .list = &(options).hardware},     \
+    {"hardware", "GPU", "use this GPU's peaks, or auto; twice for a and b", .list = &(options).hardware},    \
     {                                                                                                        \
         "peaks", "FILE", "add the GPUs of this INI file, before the built-in ones", .list = &(options).peaks \
     }

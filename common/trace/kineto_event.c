@@ -197,8 +197,8 @@ static bool needs_values(struct text op)
 {
     bool reduces =
         text_is(op, "aten::sum") || text_is(op, "aten::mean") || text_ends(op, "max") || text_ends(op, "min");
-    return reduces || (op.len > strlen("aten::conv1") &&
-                       (text_find(op, "conv") || text_find(op, "att") || text_ends(op, "scaled_mm")));
+    return reduces || (op.len > strlen("aten::conv1") && (text_find(op, "conv") || text_find(op, "atten") ||
+                                                          text_find(op, "attn") || text_ends(op, "scaled_mm")));
 }
 
 static void add_host_event(struct kineto_reader *reader, const struct raw_event *raw, struct text name, int64_t start)
