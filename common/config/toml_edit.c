@@ -8,7 +8,7 @@ static size_t bom_length(struct text text)
 static void splice(struct buf *text, size_t start, size_t end, struct text insert)
 {
     struct buf out = {0};
-    buf_add(&out, (struct text){text->ptr, start});
+    buf_add(&out, (struct text){buf_text(text).ptr, start});
     buf_add(&out, insert);
     buf_add(&out, text_from(buf_text(text), end));
     buf_release(text);

@@ -8,8 +8,8 @@ enum spec_key_kind { KEY_TEXT, KEY_ADDRESS, KEY_COUNT, KEY_FLAG, KEY_COUNTS, KEY
 
 struct spec_key {
     const char *name;
-    enum spec_key_kind kind;
     const char *fallback; /* as `struct spec` holds it */
+    enum spec_key_kind kind;
     bool required;
 };
 
