@@ -34,10 +34,10 @@ async function readWaterfall(browser) {
 }
 
 module.exports = {
-    async 'the verdict comes first, and then the four pictures'(browser, { compare, report }) {
+    async 'the verdict comes first, and then the pictures'(browser, { compare, report }) {
         await browser.open(report(compare([], SLOW_GEMM)));
         assert.match((await browser.texts('main h1, main h2'))[0], /slower/);
-        assert.deepEqual(await picturesOf(browser), PICTURES);
+        assert.deepEqual(await picturesOf(browser), [...PICTURES, 'roofline']);
     },
 
     async 'the words and tables need no script'(browser, { compare, report }) {
@@ -172,7 +172,7 @@ module.exports = {
 
     async 'different work shows no gap'(browser, { compare, report }) {
         await browser.open(report([...compare([], SLOW_GEMM), warning('DIFFERENT_WORKLOAD')]));
-        assert.deepEqual(await picturesOf(browser), ['timeline', 'pairs']);
+        assert.deepEqual(await picturesOf(browser), ['timeline', 'pairs', 'roofline']);
         assert.doesNotMatch(await textOf(browser, '#timeline, #pairs'), /gap|ratio|slower|faster/);
     },
 
@@ -185,7 +185,7 @@ module.exports = {
             [[pair('x', 2, 1), excluded], ['waterfall', 'timeline', 'pairs']],
             [[{ type: 'pair', a: { name: 'x' }, b: { name: 'x' } }], ['pairs']],
             [compare().filter((record) => record.type === 'pair'), PICTURES],
-            [compare().filter((record) => record.type !== 'pair'), ['waterfall']],
+            [compare().filter((record) => record.type !== 'pair'), ['waterfall', 'roofline']],
         ];
         for (const [records, pictures] of cases) {
             await browser.open(report(records));

@@ -8,7 +8,7 @@ const fs = require('fs');
 const os = require('os');
 const path = require('path');
 const { Browser } = require('./chromium');
-const tests = require('./page');
+const tests = { ...require('./page'), ...require('./roofline') };
 
 /** The built programs, run in a folder of their own. */
 function programsOf(build, folder) {
@@ -22,6 +22,11 @@ function programsOf(build, folder) {
             run('trace-gen', ['-o', 'a.json', '--vendor', 'amd', ...both, ...ofA]);
             run('trace-gen', ['-o', 'b.json', '--vendor', 'nvidia', ...both]);
             return run('trace-compare', ['-f', 'ndjson', 'a.json', 'b.json']).trim().split('\n').map(JSON.parse);
+        },
+        /** The records that a filter makes of these. */
+        filter(program, records) {
+            const input = records.map((record) => `${JSON.stringify(record)}\n`).join('');
+            return run(program, [], input).trim().split('\n').map(JSON.parse);
         },
         report(records) {
             const file = path.join(folder, `${++pages}.html`);

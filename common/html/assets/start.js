@@ -53,7 +53,7 @@ function start() {
     if (!source || !pictures) return;
     /** @type {Data} */
     const data = JSON.parse(source.textContent || '');
-    if (!data.phases.length) return;
+    if (!data.phases.length && !data.spots.length) return;
     const nav = html('nav', { 'aria-label': 'Contents' });
     const holder = html('div');
     const show = (/** @type {Phase} */ phase) => {
@@ -66,8 +66,10 @@ function start() {
         data.phases.length > 1 && phaseChooser(data, show),
         data.phasesCut && cutNote(`Only the first ${data.phases.length} phases are drawn.`),
         holder,
+        drawRoofline(data),
     ]);
-    show(data.phases[0]);
+    if (data.phases.length) show(data.phases[0]);
+    else listSections(nav);
 }
 
 document.addEventListener('DOMContentLoaded', start);

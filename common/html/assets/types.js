@@ -48,7 +48,31 @@
  */
 
 /**
+ * A `roofline` record.
+ * @typedef {object} Spot
+ * @property {number} side -1 unless there are two traces
+ * @property {Label} run
+ * @property {number} [row]
+ * @property {number} [twin] the `row` of b's
+ * @property {Label} op
+ * @property {Label} shapes
+ * @property {Label} dtype
+ * @property {Label} assumed
+ * @property {number} calls
+ * @property {number} each the time of one call
+ * @property {number} flops of one call
+ * @property {number} bytes of one call
+ * @property {number} [share] of the limit
+ * @property {Label} gpu
+ * @property {Label} peak
+ * @property {number} [tflops] at the peak
+ * @property {number} [gbps] at the peak
+ */
+
+/**
  * @typedef {object} Data
+ * @property {Spot[]} spots
+ * @property {boolean} [spotsCut]
  * @property {string[]} runs
  * @property {Phase[]} phases
  * @property {string[]} labels

@@ -1,0 +1,254 @@
+// Each op under its GPU's roof, on logarithmic axes. Where an op has a twin, an arrow runs from b's point to a's.
+'use strict';
+
+/** @typedef {{own: Spot, twin?: Spot}} Plotted `twin` is b's, and then `own` is a's */
+/** @typedef {{name: string, gbps: number, peaks: Map<string, number>}} Roof */
+/** @typedef {{low: number, high: number, at: (value: number) => number}} LogAxis the ends are exponents of ten */
+/** @typedef {{x: LogAxis, y: LogAxis}} LogAxes */
+
+const PLOT = { width: 1000, height: 600, left: 62, right: 850, top: 12, bottom: 554 };
+const FIRST_OPS = 12;
+const DENSE = 10;
+const ROOF_DASHES = ['none', '8 4', '2 3', '10 3 2 3'];
+
+const intensityOf = (/** @type {Spot} */ spot) => spot.flops / spot.bytes;
+const isDense = (/** @type {Spot} */ spot) => intensityOf(spot) >= DENSE;
+const tflopsOf = (/** @type {Spot} */ spot) => spot.flops / spot.each / 1e3;
+const spotsOf = (/** @type {Plotted} */ op) => (op.twin ? [op.own, op.twin] : [op.own]);
+const sayFigure = (/** @type {number} */ value) => String(Number(value.toPrecision(value < 1000 ? 3 : 4)));
+
+/**
+ * Longest first.
+ * @param {Spot[]} spots
+ * @returns {Plotted[]}
+ */
+function plottedOps(spots) {
+    const twinOf = (/** @type {Spot} */ spot) =>
+        spots.find((other) => spot.twin !== undefined && other.side === 1 && other.row === spot.twin);
+    const twins = new Set(spots.map(twinOf));
+    const timeOf = (/** @type {Plotted} */ op) => largest(spotsOf(op).map((spot) => spot.each * spot.calls));
+    return spots.filter((spot) => !twins.has(spot)).map((own) => ({ own, twin: twinOf(own) }))
+        .sort((x, y) => timeOf(y) - timeOf(x));
+}
+
+/**
+ * A vector peak is drawn only if it is some op's limit or the GPU's only one, since it would cross all the GEMMs.
+ * @param {Data} data @param {Spot[]} spots
+ * @returns {Roof[]}
+ */
+function roofsOf(data, spots) {
+    const rated = spots.filter((spot) => spot.gbps && spot.tflops).sort((x, y) => x.side - y.side);
+    return distinct(rated.map((spot) => spot.gpu)).slice(0, ROOF_DASHES.length).map((gpu) => {
+        const own = rated.filter((spot) => spot.gpu === gpu);
+        const gbps = own[0].gbps || 0;
+        const needed = own.filter((spot) =>
+            !data.labels[spot.peak].endsWith('_vector') || (intensityOf(spot) * gbps) / 1e3 > (spot.tflops || 0));
+        const peaks = new Map((needed.length ? needed : own).map((spot) => [data.labels[spot.peak], spot.tflops || 0]));
+        return { name: data.labels[gpu], gbps, peaks };
+    });
+}
+
+/**
+ * @param {number[]} values @param {number} from @param {number} to
+ * @returns {LogAxis}
+ */
+function logAxis(values, from, to) {
+    const low = Math.log10(smallest(values)) - 0.3;
+    const high = Math.max(Math.log10(largest(values)) + 0.2, low + 1);
+    return { low, high, at: (value) => from + ((to - from) * (Math.log10(value) - low)) / (high - low) };
+}
+
+/** @param {Spot[]} spots @param {Roof[]} roofs */
+function rooflineAxes(spots, roofs) {
+    const peaks = roofs.flatMap((roof) => [...roof.peaks.values()]);
+    const ridges = roofs.flatMap((roof) => [...roof.peaks.values()].map((peak) => (1e3 * peak) / roof.gbps));
+    return {
+        x: logAxis([...spots.map(intensityOf), ...ridges.flatMap((x) => [x / 4, 4 * x])], PLOT.left, PLOT.right),
+        y: logAxis([...spots.map(tflopsOf), ...peaks], PLOT.bottom, PLOT.top),
+    };
+}
+
+/** @param {LogAxis} axis */
+function decadesOf({ low, high }) {
+    const stride = Math.ceil((high - low) / 10);
+    const count = Math.floor((high - Math.ceil(low)) / stride) + 1;
+    return Array.from({ length: count }, (_, i) => 10 ** (Math.ceil(low) + i * stride));
+}
+
+/** @param {LogAxes} axes */
+function rooflineGrid({ x, y }) {
+    const { left, right, top, bottom } = PLOT;
+    const middle = { 'text-anchor': 'middle' };
+    return svg('g', { class: 'grid' },
+        ...decadesOf(x).flatMap((value) => [svg('path', { d: `M${x.at(value)} ${top}V${bottom}` }),
+            svg('text', { x: x.at(value), y: bottom + 17, ...middle }, sayFigure(value))]),
+        ...decadesOf(y).flatMap((value) => [svg('path', { d: `M${left} ${y.at(value)}H${right}` }),
+            svg('text', { x: left - 6, y: y.at(value) + 4, 'text-anchor': 'end' }, sayFigure(value))]),
+        svg('path', { class: 'edge', d: `M${left} ${top}V${bottom}H${right}` }),
+        svg('text', { x: (left + right) / 2, y: bottom + 39, ...middle }, 'FLOPs per byte'),
+        svg('text', { transform: `translate(12 ${(top + bottom) / 2}) rotate(-90)`, ...middle }, 'TFLOP/s'));
+}
+
+/** @param {Roof[]} roofs @param {LogAxes} axes */
+function roofLines(roofs, { x, y }) {
+    const lines = roofs.flatMap((roof, index) => [...roof.peaks].map(([type, peak]) => ({ roof, index, type, peak })));
+    let labelAt = -Infinity;
+    return lines.sort((p, q) => q.peak - p.peak).map(({ roof, index, type, peak }) => {
+        const start = Math.max(10 ** x.low, (1e3 * 10 ** y.low) / roof.gbps);
+        const d = `M${x.at(start)} ${y.at((start * roof.gbps) / 1e3)}L${x.at((1e3 * peak) / roof.gbps)} ${y.at(peak)}`;
+        labelAt = Math.max(y.at(peak) + 2, labelAt + 14);
+        return svg('g', { class: 'roof' },
+            svg('path', { d: `${d}H${PLOT.right}`, 'stroke-dasharray': ROOF_DASHES[index] }),
+            svg('text', { x: PLOT.right + 6, y: labelAt },
+                `${roof.name} ${type.replace('_', ' ')}: ${sayFigure(peak)}`));
+    });
+}
+
+/** @param {Spot} spot @param {LogAxes} axes */
+function placeOf(spot, { x, y }) {
+    return { cx: x.at(intensityOf(spot)), cy: y.at(tflopsOf(spot)) };
+}
+
+/**
+ * It stops short of both points, and is left out where they touch.
+ * @param {Spot} from @param {Spot} to @param {LogAxes} axes
+ */
+function arrowBetween(from, to, axes) {
+    const [start, end] = [placeOf(from, axes), placeOf(to, axes)];
+    const tip = Math.hypot(end.cx - start.cx, end.cy - start.cy) - 3;
+    const angle = (Math.atan2(end.cy - start.cy, end.cx - start.cx) * 180) / Math.PI;
+    const base = Math.max(tip - 7, 3);
+    return tip > 5 && svg('path', {
+        class: 'arrow',
+        transform: `translate(${start.cx} ${start.cy}) rotate(${angle})`,
+        d: `M3 -0.8H${base}V-4L${tip} 0L${base} 4V0.8H3Z`,
+    });
+}
+
+/** @param {Plotted} op @param {LogAxes} axes */
+function opMarks({ own, twin }, axes) {
+    const point = (/** @type {Spot} */ spot) =>
+        svg('circle', { class: spot.side === 1 ? 'hollow' : 'solid', r: 3, ...placeOf(spot, axes) });
+    const differs = twin && Math.abs(tflopsOf(own) / tflopsOf(twin) - 1) > 0.02;
+    return svg('g', { class: `op ${twin && differs ? toneOf(tflopsOf(twin) - tflopsOf(own)) : 'plain'}` },
+        svg('circle', { class: 'halo', r: 8, ...placeOf(own, axes) }),
+        twin && arrowBetween(twin, own, axes), twin && point(twin), point(own));
+}
+
+/**
+ * Names each op on whichever side of its point is free, and otherwise leaves the name to the readout.
+ * @param {Data} data @param {Plotted[]} ops @param {LogAxes} axes
+ */
+function opLabels(data, ops, axes) {
+    const taken = ops.map((op) => spotsOf(op).map((spot) => placeOf(spot, axes))).map((places) => {
+        const [xs, ys] = [places.map((place) => place.cx), places.map((place) => place.cy)];
+        return [smallest(xs) - 8, smallest(ys) - 8, largest(xs) + 8, largest(ys) + 8];
+    });
+    const isFree = (/** @type {number[]} */ box) => box[0] > PLOT.left && box[2] < PLOT.right &&
+        taken.every((other) => box[2] < other[0] || other[2] < box[0] || box[3] < other[1] || other[3] < box[1]);
+    return ops.map(({ own }, index) => {
+        const name = data.labels[own.op].replace(/^.*(::|\.)_*/, '').slice(0, 28);
+        const { cx, cy } = placeOf(own, axes);
+        const width = 6.7 * name.length;
+        const box = [[cx + 12, cy], [cx - 12 - width, cy], [cx - width / 2, taken[index][3] + 8]]
+            .map(([x, y]) => [x, y - 6, x + width, y + 6]).find(isFree);
+        if (box) taken.push(box);
+        return box && svg('text', { class: 'name', x: box[0], y: box[3] - 2 }, name);
+    });
+}
+
+/** @param {Data} data @param {Spot} spot */
+function spotFacts(data, spot) {
+    const label = (/** @type {Label} */ place) => data.labels[place];
+    const share = spot.share !== undefined && `${sayFigure(100 * spot.share)}% of the limit of ${label(spot.gpu)}`;
+    const facts = [`${sayCount(spot.calls)} × ${sayTime(spot.each)}`, `${sayFigure(tflopsOf(spot))} TFLOP/s`,
+        `${sayFigure(spot.bytes / spot.each)} GB/s`, share, spot.assumed && `assuming ${label(spot.assumed)}`];
+    const who = spot.side >= 0 ? SIDE_NAMES[spot.side] : label(spot.run);
+    return html('div', {}, who && html('b', {}, `${who}: `),
+        html('code', {}, `${label(spot.op)} ${label(spot.shapes)} ${label(spot.dtype)}`),
+        ` · ${facts.filter(Boolean).join(' · ')}`);
+}
+
+/** @param {Data} data @param {Spot[]} spots @param {Roof[]} roofs */
+function rooflineLegend(data, spots, roofs) {
+    const entry = (/** @type {Element} */ mark, /** @type {string} */ text) =>
+        html('span', {}, svg('svg', { viewBox: '0 0 28 12', 'aria-hidden': 'true' }, mark), text);
+    const sides = [0, 1].filter((side) => spots.some((spot) => spot.side === side));
+    return html('p', { class: 'legend' },
+        ...sides.map((side) =>
+            entry(svg('circle', { class: side ? 'hollow' : 'solid', cx: 20, cy: 6, r: 4 }), sayRun(data, side))),
+        ...roofs.map((roof, index) => entry(
+            svg('g', { class: 'roof' }, svg('path', { d: 'M0 6H28', 'stroke-dasharray': ROOF_DASHES[index] })),
+            `roof of ${roof.name}, ${sayFigure(roof.gbps)} GB/s`)));
+}
+
+/** @param {Data} data @param {Plotted[]} ops */
+function rooflineFigure(data, ops) {
+    const spots = ops.flatMap(spotsOf);
+    const roofs = roofsOf(data, spots);
+    const axes = rooflineAxes(spots, roofs);
+    const groups = ops.map((op) => opMarks(op, axes));
+    const readout = html('div', { class: 'readout', 'aria-live': 'polite' });
+    const plot = svg('svg', { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, 'aria-hidden': 'true' },
+        rooflineGrid(axes), ...roofLines(roofs, axes), ...opLabels(data, ops, axes), ...[...groups].reverse());
+    const hint = 'Roofline plot. The arrow keys go through the ops, longest first.';
+    const frame = html('div', { class: 'scroll', tabindex: 0, role: 'group', 'aria-label': hint }, plot);
+    let picked = 0;
+    const pick = (/** @type {number} */ index) => {
+        picked = index;
+        groups.forEach((group, i) => group.classList.toggle('picked', i === index));
+        fill(readout, [html('div', { class: 'faint' }, `Op ${index + 1} of ${ops.length}, by time`),
+            ...spotsOf(ops[index]).map((spot) => spotFacts(data, spot))]);
+    };
+    groups.forEach((group, index) => group.addEventListener('pointerenter', () => pick(index)));
+    frame.addEventListener('keydown', (event) => {
+        /** @type {Record<string, number>} */
+        const targets = { ArrowLeft: picked - 1, ArrowRight: picked + 1, Home: 0, End: ops.length - 1 };
+        if (!(event.key in targets)) return;
+        event.preventDefault();
+        if (ops[targets[event.key]]) pick(targets[event.key]);
+        groups[picked].scrollIntoView({ block: 'nearest', inline: 'nearest' });
+    });
+    pick(0);
+    return [rooflineLegend(data, spots, roofs), frame, readout];
+}
+
+/** @param {Data} data @param {Plotted[]} ops */
+function rooflineLead(data, ops) {
+    return [
+        'A point under the slope of its roof is limited by memory, and one under the flat part by arithmetic.',
+        ops.some((op) => op.twin) && "An arrow runs from b's op to a's, and points down where a's rate is lower.",
+        data.spots.some((spot) => !spot.gbps) && 'No roof is drawn for a GPU whose peaks are not known.',
+        data.phases.length > 1 && 'All phases are here.',
+        'Copies do no arithmetic, and are left out. Point at an op, or use the arrow keys.',
+    ].filter(Boolean).join(' ');
+}
+
+/**
+ * The axes follow the selection, so leaving out the ops at one end makes the others' arrows longer.
+ * @param {Plotted[]} ops
+ */
+function opSelections(ops) {
+    const longest = ops.slice(0, FIRST_OPS);
+    const parts = [
+        { name: `all ${ops.length}`, ops },
+        { name: `the longest with ${DENSE} FLOPs a byte or more`, ops: longest.filter((op) => isDense(op.own)) },
+        { name: 'the longest with fewer', ops: longest.filter((op) => !isDense(op.own)) },
+    ];
+    return [{ name: `the ${longest.length} longest`, ops: longest },
+        ...parts.filter((part) => part.ops.length && part.ops.length !== longest.length)];
+}
+
+/** @param {Data} data */
+function drawRoofline(data) {
+    const ops = plottedOps(data.spots);
+    if (!ops.length) return null;
+    const holder = html('div');
+    const selections = opSelections(ops);
+    const draw = (/** @type {number} */ index) => fill(holder, rooflineFigure(data, selections[index].ops));
+    const choice = chooser('Ops', selections.map((selection) => selection.name), draw);
+    draw(0);
+    return picture('roofline', "Ops under the hardware's roof", rooflineLead(data, ops),
+        selections.length > 1 && html('div', { class: 'controls' }, choice.element), holder,
+        data.spotsCut && cutNote('Some ops were left out to keep the page small.'));
+}
