@@ -107,6 +107,30 @@ bool call_from_trace(struct call *call, symbol op, symbol shapes, symbol dtypes,
     return call->count > 0;
 }
 
+static void add_operand(struct call *call, struct text inputs, struct text value)
+{
+    struct json_walk walk = json_walk(inputs, '[');
+    for (struct text input; json_get(value, "tensor").len && json_next_item(&walk, &input);)
+        if (text_equal(json_get(input, "name"), json_get(value, "tensor")))
+            add_tensor(call, json_get(input, "shape"), json_get(input, "dtype"));
+}
+
+/* In matmul(A, A) one input is two operands. Keywords may come in any order, and `out` is no operand. */
+static void order_operands(struct call *call, struct text inputs)
+{
+    static const char *const keywords[] = {"condition", "input",   "self",    "x",        "query",        "mat1",
+                                           "batch1",    "mat",     "mat2",    "batch2",   "vec",          "other",
+                                           "tensor",    "tensor1", "tensor2", "exponent", "mask",         "end",
+                                           "min",       "max",     "key",     "value",    "running_mean", "running_var",
+                                           "weight",    "src",     "scale_a", "scale_b",  "bias",         "attn_mask"};
+    call->count = 0;
+    struct json_walk walk = json_walk(call->arguments, '[');
+    for (struct text value; json_next_item(&walk, &value);)
+        add_operand(call, inputs, value);
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        add_operand(call, inputs, json_get(call->keywords, keywords[i]));
+}
+
 bool call_from_baseline(struct call *call, struct text line)
 {
     *call = (struct call){last_part(unquoted(json_get(line, "op"))), .arguments = json_get(line, "args"),
@@ -115,21 +139,8 @@ bool call_from_baseline(struct call *call, struct text line)
     for (struct text input; json_next_item(&walk, &input);)
         if (!add_tensor(call, json_get(input, "shape"), json_get(input, "dtype")))
             return false;
-    /* In matmul(A, A) one input is two operands, and `args` has their order. */
-    struct call ordered = *call;
-    ordered.count = 0;
-    for (int part = 0; part < 2; part++) {
-        struct json_walk values = json_walk(part ? call->keywords : call->arguments, part ? '{' : '[');
-        for (struct text key, value;
-             part ? json_next_member(&values, &key, &value) : json_next_item(&values, &value);) {
-            walk = json_walk(json_get(line, "inputs"), '[');
-            for (struct text input; json_get(value, "tensor").len && json_next_item(&walk, &input);)
-                if (text_equal(json_get(input, "name"), json_get(value, "tensor")))
-                    add_tensor(&ordered, json_get(input, "shape"), json_get(input, "dtype"));
-        }
-    }
     if (call->arguments.len)
-        *call = ordered;
+        order_operands(call, json_get(line, "inputs"));
     return call->count > 0;
 }
 
