@@ -73,7 +73,8 @@ static bool write_order(const struct order *order, struct buf *body, struct erro
                          symbol_string(spec->path));
     json_put_string(body, "name", order->name);
     json_put_symbol(body, "templateId", template);
-    json_put_symbol(body, "image", image);
+    /* As in wafer, a template brings its own image. */
+    json_put_symbol(body, "image", template ? SYM_NONE : image);
     json_open(body, "gpu", '{');
     json_put_symbol(body, "id", spec_get(spec, "gpu_type_id"));
     put_number(body, "count", spec_get(spec, "gpu_count"));

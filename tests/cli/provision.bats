@@ -73,7 +73,8 @@ job_ends_with() {
 
 @test "a pod is ordered as its spec says, with the public key" {
     start_with_ssh
-    cloud_spec two runpod 'template_id = "t1"' 'gpu_type_id = "NVIDIA H200"' 'gpu_count = 2' 'container_disk_gb = 80'
+    cloud_spec two runpod 'template_id = "t1"' 'image = "unused"' 'gpu_type_id = "NVIDIA H200"' 'gpu_count = 2' \
+        'container_disk_gb = 80'
     exits 0 target-provision two
     holds 'map(.body | values) | map(del(.name)) == [{templateId: "t1", gpu: {id: "NVIDIA H200", count: 2},
         cloud: "SECURE", disk: 80, ports: ["22/tcp"], startSsh: true, env: {PUBLIC_KEY: $key}}]' \
