@@ -1,9 +1,9 @@
 #include "fleet/config.h"
 
-#include "config/store.h"
 #include "config/toml_edit.h"
 #include "fleet/home.h"
 #include "io/output.h"
+#include "io/store.h"
 
 static const char default_key[] = "default_target";
 

@@ -38,12 +38,9 @@ static void match_push(struct stage *stage, struct record *record)
         return;
     }
     struct target target;
-    struct error cause = {0};
     self->seen++;
-    if (target_read(&target, record->line, &cause))
+    if (target_read(&target, record->line, &stage->pipeline->bad_record))
         judge(self, &target, record->line);
-    else
-        error_set(&stage->pipeline->error, "target %zu of the input: %s", self->seen, cause.message);
     target_release(&target);
 }
 

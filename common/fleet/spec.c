@@ -1,11 +1,11 @@
 #include "fleet/spec.h"
 
-#include "config/store.h"
 #include "fleet/gpu_type.h"
 #include "fleet/home.h"
 #include "fleet/remote.h"
 #include "fleet/spec_keys.h"
 #include "io/folder.h"
+#include "io/store.h"
 #include "json/tree.h"
 #include "json/value.h"
 

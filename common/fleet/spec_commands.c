@@ -1,9 +1,9 @@
 #include "fleet/spec_commands.h"
 
-#include "config/store.h"
 #include "fleet/config.h"
 #include "fleet/spec_files.h"
 #include "fleet/spec_template.h"
+#include "io/store.h"
 #include "json/write.h"
 
 #include <stdio.h>

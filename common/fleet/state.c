@@ -1,8 +1,8 @@
 #include "fleet/state.h"
 
-#include "config/store.h"
 #include "fleet/home.h"
 #include "io/output.h"
+#include "io/store.h"
 #include "json/tree.h"
 #include "json/write.h"
 

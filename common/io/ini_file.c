@@ -5,13 +5,10 @@
 #include "io/ini_file.h"
 
 #include "base/buf.h"
+#include "io/store.h"
 
-#include <errno.h>
 #include <ini.h>
 #include <stdio.h>
-
-/* No file of settings is this large, and a trace given by mistake should not be read whole. */
-enum { MAX_FILE_BYTES = 16 << 20 };
 
 struct reader {
     struct text rest;
@@ -173,30 +170,10 @@ bool ini_keys_parse(struct ini_keys *keys)
     return ini_parse_stream(next_key_line, keys, on_key, keys) == 0;
 }
 
-static bool read_whole(const char *path, struct buf *bytes, struct error *error)
-{
-    enum { CHUNK = 1 << 14 };
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return error_set(error, "%s: %s; check the file's name", path, strerror(errno));
-    size_t got = CHUNK;
-    while (got == CHUNK && bytes->len <= MAX_FILE_BYTES) {
-        got = fread(buf_reserve(bytes, CHUNK), 1, CHUNK, file);
-        bytes->len += got;
-    }
-    int cause = ferror(file) ? errno : 0;
-    (void)fclose(file);
-    if (cause)
-        return error_set(error, "%s: %s; name an INI file", path, strerror(cause));
-    if (bytes->len > MAX_FILE_BYTES)
-        return error_set(error, "%s: larger than %d MiB; name an INI file", path, MAX_FILE_BYTES >> 20);
-    return true;
-}
-
 bool ini_file_read(const char *path, ini_visitor *visit, void *context, struct error *error)
 {
     struct buf bytes = {0};
-    bool ok = read_whole(path, &bytes, error) && ini_file_parse(path, buf_text(&bytes), visit, context, error);
+    bool ok = store_read(path, &bytes, NULL, error) && ini_file_parse(path, buf_text(&bytes), visit, context, error);
     buf_release(&bytes);
     return ok;
 }

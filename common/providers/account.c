@@ -1,7 +1,7 @@
 #include "providers/account.h"
 
-#include "config/store.h"
 #include "fleet/home.h"
+#include "io/store.h"
 
 static const struct place {
     const struct provider *provider;

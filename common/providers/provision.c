@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "base/number.h"
-#include "config/store.h"
 #include "fleet/home.h"
 #include "fleet/remote.h"
 #include "fleet/state.h"
+#include "io/store.h"
 #include "providers/rental.h"
 
 #include <errno.h>

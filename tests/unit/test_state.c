@@ -1,10 +1,10 @@
 #include "check.h"
 
-#include "config/store.h"
 #include "fleet/home.h"
 #include "fleet/state.h"
 #include "io/folder.h"
 #include "io/output.h"
+#include "io/store.h"
 
 #include <signal.h>
 #include <sys/wait.h>

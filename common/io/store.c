@@ -1,4 +1,4 @@
-#include "config/store.h"
+#include "io/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +23,8 @@ bool store_read(const char *path, struct buf *bytes, bool *found, struct error *
         bytes->len += got;
     }
     int cause = ferror(file) ? errno : 0;
-    (void)fclose(file);
+    if (file != stdin)
+        (void)fclose(file);
     if (cause)
         return error_set(error, "%s: %s; check that it is a file of settings", path, strerror(cause));
     return bytes->len <= MAX_FILE_BYTES ||

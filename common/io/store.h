@@ -1,6 +1,6 @@
-/* The small files of the home: read whole, and changed by one writer at a time. */
-#ifndef KERNPIPE_CONFIG_STORE_H
-#define KERNPIPE_CONFIG_STORE_H
+/* Small files of settings and state: read whole, and changed by one writer at a time. */
+#ifndef KERNPIPE_IO_STORE_H
+#define KERNPIPE_IO_STORE_H
 
 #include "base/buf.h"
 #include "base/message.h"
