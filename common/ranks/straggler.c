@@ -27,7 +27,7 @@ struct spread job_spread(const struct job *job, int measure, const struct rank *
     double *values = mem_alloc(job->ranks.count, sizeof *values);
     size_t count = 0;
     for (size_t i = 0; i < job->ranks.count; i++)
-        if (&job->ranks.items[i] != except)
+        if (!except || &job->ranks.items[i] != except)
             values[count++] = job->ranks.items[i].times[measure];
     struct spread spread = spread_of(values, count);
     free(values);
@@ -45,7 +45,7 @@ static double rate_lateness(struct job *job, const struct rank *except)
     double *values = mem_alloc(job->ranks.count, sizeof *values);
     size_t count = 0;
     for (size_t i = 0; i < job->ranks.count; i++)
-        if (&job->ranks.items[i] != except)
+        if (!except || &job->ranks.items[i] != except)
             values[count++] = own_time(&job->ranks.items[i]);
     double usual_own = spread_of(values, count).median;
     double usual_collectives = job_spread(job, MEASURE_COLLECTIVES, except).median;
