@@ -63,7 +63,7 @@ refused() {
     zstd -q <records | trace-stat --only | cmp - wanted
     sed 's/$/\r/' records | iconv -t UTF-16 | trace-stat --only | cmp - wanted
     jq -S --tab . records | trace-stat --only | cmp - wanted
-    sed 's/$/,/' records | exits 2 trace-stat
+    exits 2 trace-stat < <(sed 's/$/,/' records)
     has err ':1: a comma or more follows the object'
 }
 
