@@ -1,4 +1,4 @@
-/* SQLite, which enters the programs here alone. */
+/* Reading of other programs' SQLite files. SQLite enters the programs here and in database_own.h alone. */
 #ifndef KERNPIPE_IO_DATABASE_H
 #define KERNPIPE_IO_DATABASE_H
 
