@@ -6,14 +6,16 @@
 
 #include <math.h>
 
-static symbol list_shapes(struct text line)
+/* The operands, not the record's inputs: those list a view such as B.T beside the tensor that it is made from. */
+static symbol list_shapes(const struct call *call)
 {
     struct buf shapes = {0};
-    struct json_walk walk = json_walk(json_get(line, "inputs"), '[');
     json_open(&shapes, NULL, '[');
-    for (struct text input; json_next_item(&walk, &input);) {
-        json_key(&shapes, NULL);
-        json_minify(&shapes, json_get(input, "shape"));
+    for (size_t i = 0; i < call->count; i++) {
+        json_open(&shapes, NULL, '[');
+        for (size_t d = 0; d < call->tensors[i].rank; d++)
+            json_put_real(&shapes, NULL, call->tensors[i].sizes[d]);
+        json_close(&shapes, ']');
     }
     json_close(&shapes, ']');
     symbol listed = symbol_intern(buf_text(&shapes));
@@ -47,7 +49,7 @@ bool row_from_baseline(struct op_row *row, struct text line)
     if (!call_from_baseline(&call, line) || !is_of_pytorch(symbol_text(row->op), call.name) ||
         !cost_of(&call, &row->cost))
         return false;
-    row->shapes = list_shapes(line);
+    row->shapes = list_shapes(&call);
     double runs = count_runs(line);
     struct json_walk walk = json_walk(json_get(line, "kernels"), '[');
     for (struct text item; json_next_item(&walk, &item);) {
