@@ -9,6 +9,7 @@ static const char *const known_types[] = {"trace",
                                           "align_summary",
                                           "diff",
                                           "gate",
+                                          "baseline",
                                           "roofline",
                                           "roofline_summary",
                                           "hardware",
@@ -46,6 +47,7 @@ void report_build(const struct findings *findings, size_t rows, bool one_phase, 
         section_traces(&report);
     section_step_gaps(&report);
     section_diffs(&report);
+    section_baselines(&report);
     section_roofline(&report);
     section_hardware(&report);
     section_fusions(&report);

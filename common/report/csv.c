@@ -6,7 +6,7 @@ enum { MOST_COLUMNS = 1024 };
 
 const char *csv_default_type(const struct findings *findings)
 {
-    static const char *const types[] = {"diff", "rank",   "advice", "fusion",  "same_kernel", "roofline",
+    static const char *const types[] = {"diff", "rank",   "advice", "fusion",  "same_kernel", "roofline", "baseline",
                                         "top",  "budget", "idle",   "binding", "target",      "spec"};
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (findings_of(findings, types[i])->count)

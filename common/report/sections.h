@@ -29,6 +29,7 @@ void section_top(const struct report *report);
 void section_idle(const struct report *report);
 void section_fusions(const struct report *report);
 void section_same_kernels(const struct report *report);
+void section_baselines(const struct report *report);
 void section_roofline(const struct report *report);
 void section_hardware(const struct report *report);
 void section_advice(const struct report *report);
