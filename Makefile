@@ -9,7 +9,7 @@
 # make check-arm       the tests of the NEON scanner, under qemu
 # make bench           the speed targets, each against its baseline
 # make check-fuzz      a short, seeded pass of the fuzzers; `make fuzz` runs each for FUZZ_SECONDS (600)
-# make lint            compiler warnings, banned calls, clang-format, clang-tidy, shellcheck, mandoc, flake8, eslint, tsc
+# make lint            warnings, banned calls, clang-format, clang-tidy, shellcheck, mandoc, flake8, mypy, eslint, tsc
 # make format          format the C sources
 #
 # BUILD=FOLDER builds elsewhere, and ISAL=no uses zlib.

@@ -30,7 +30,9 @@ lint-shell:
 
 lint-python:
 	$(call need,flake8)
+	$(call need,mypy)
 	@flake8 --max-line-length=120 $(wildcard tests/*/*.py common/*/*/*.py)
+	@mypy --strict --no-error-summary --cache-dir=$(BUILD)/mypy $(wildcard common/*/*/*.py)
 
 lint-man:
 	$(call need,mandoc)

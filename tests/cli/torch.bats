@@ -1,0 +1,62 @@
+#!/usr/bin/env bats
+# op-dispatch's script on a real PyTorch, on the CPU. With KERNPIPE_NEED_TORCH set, lacking one is a failure.
+
+load common
+load sshd
+load baselines
+
+# The distribution's package is for its own Python, which need not be the first on the path.
+setup_file() {
+    local python
+    while read -r python; do
+        if HOME=$BATS_FILE_TMPDIR "$python" -c 'import torch.profiler' </dev/null 2>/dev/null; then
+            export TORCH_PYTHON=$python
+            return
+        fi
+    done < <(type -ap python3 /usr/bin/python3)
+}
+
+need_torch() {
+    [[ -z ${TORCH_PYTHON:-} ]] || return 0
+    [[ -z ${KERNPIPE_NEED_TORCH:-} ]] || fail "no python3 has PyTorch; run '.ci/deps torch' to install it" || return
+    skip 'no python3 has PyTorch'
+}
+
+# on_cpu STATUS CALL [OPTION...]
+on_cpu() {
+    exits "$1" op-dispatch --device cpu --python "$TORCH_PYTHON" --warmup 1 --runs 3 "${@:2}"
+}
+
+@test "a product is profiled here, modelled, and then found in the store" {
+    need_torch
+    on_cpu 0 'torch.matmul(A, B.T)' --shape A=64,128 --shape B=32,128
+    gives '["cpu",false,[3,1]]' \
+        '.[0] | [.gpu_arch, .from_cache, (.kernels[] | select(.name == "aten::mm") | [.count, .launches_per_call])]' out
+    kernel-roofline out | gives $((2 * 64 * 128 * 32)) 'of("roofline")[0].flops'
+    on_cpu 0 'torch.matmul( A,B.T )' --shape A=64,128 --shape B=32,128
+    holds '.[0].from_cache' out
+}
+
+@test "a call is profiled through ssh" {
+    need_torch
+    sshd_start
+    sshd_target there >targets
+    on_cpu 0 'x.sum((0, 1), keepdim=True, dtype=torch.float64)' targets --shape 8,16,32
+    holds '.[0] | .target == "there" and any(.kernels[]; .name == "aten::sum")' out
+}
+
+@test "the printed script runs by itself, with indices and masks that are valid" {
+    need_torch
+    op-dispatch --script 'torch.ops.aten.index_put(x, [rows, mask], y)' --device cpu --runs 2 --shape x=5,9 \
+        --shape rows=50,1 --shape mask=9 --shape y= --dtype rows=int64 --dtype mask=bool >script.py
+    "$TORCH_PYTHON" script.py | op-dispatch --parse | holds 'any(.[0].kernels[]; .name == "aten::index_put")'
+}
+
+@test "PyTorch's own failures get plain messages" {
+    need_torch
+    CUDA_VISIBLE_DEVICES='' HIP_VISIBLE_DEVICES='' on_cpu 2 'x.relu()' --device cuda
+    has err 'sees no GPU'
+    # More than any address space, so nothing is touched.
+    on_cpu 2 'x.relu()' --shape 1000000000,1000000000
+    has err '^op-dispatch: out of memory; '
+}
