@@ -32,12 +32,6 @@ static void probe_push(struct stage *stage, struct record *record)
     VEC_PUSH(&self->targets, target);
 }
 
-static bool is_down(const struct target *target)
-{
-    struct text status = symbol_text(target->status);
-    return text_is(status, "pending") || text_is(status, "stopped") || text_is(status, "terminated");
-}
-
 static void take_result(struct probe_stage *self, struct target *target, const struct remote_job *job)
 {
     const char *id = symbol_string(target->resource_id);
@@ -71,14 +65,14 @@ static void probe_finish(struct stage *stage)
     struct remote_job *jobs = mem_alloc(self->targets.count + 1, sizeof *jobs);
     size_t count = 0;
     for (size_t i = 0; i < self->targets.count; i++)
-        if (!is_down(&self->targets.items[i]))
+        if (!target_is_down(&self->targets.items[i]))
             jobs[count++] = probe_job(&self->targets.items[i]);
     remote_run(jobs, count, &self->options);
 
     struct remote_job *job = jobs;
     for (size_t i = 0; i < self->targets.count; i++) {
         struct target *target = &self->targets.items[i];
-        if (is_down(target)) {
+        if (target_is_down(target)) {
             buf_printf(&self->skipped, "%s%s", self->skipped.len ? ", " : "", symbol_string(target->resource_id));
         } else {
             take_result(self, target, job);

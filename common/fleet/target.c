@@ -137,6 +137,12 @@ void target_emit(struct stage *stage, const struct target *target)
     stage_emit(stage, NO_INDEX);
 }
 
+bool target_is_down(const struct target *target)
+{
+    struct text status = symbol_text(target->status);
+    return text_is(status, "pending") || text_is(status, "stopped") || text_is(status, "terminated");
+}
+
 void target_release(struct target *target)
 {
     free(target->labels.items);

@@ -42,6 +42,9 @@ bool target_read(struct target *target, struct text line, struct error *error);
 /* Appends the record's members, without its type. */
 void target_write(const struct target *target, struct buf *out);
 void target_emit(struct stage *stage, const struct target *target);
+/* Pending, stopped or terminated. */
+bool target_is_down(const struct target *target);
+
 void target_release(struct target *target);
 void target_list_release(target_list *targets);
 

@@ -69,7 +69,18 @@ static void rule_out(struct candidate *candidate, const struct error *why)
     message_error("%s: %s", symbol_string(candidate->target.resource_id), why->message);
 }
 
-/* A local lock needs no address, since the command may have its own way to the machine. */
+/*
+ * A local lock needs no address if the input has none, since the command may have its own way to the machine. A machine
+ * that is not up has no such way.
+ */
+static bool needs_address(const struct claim *claim, const struct target *target)
+{
+    bool needed = claim->request->remote || target_is_down(target);
+    for (size_t i = 0; !needed && i < claim->candidates.count; i++)
+        needed = claim->candidates.items[i].target.public_ip;
+    return needed;
+}
+
 static bool check_candidates(struct claim *claim)
 {
     if (!claim->candidates.count)
@@ -79,7 +90,7 @@ static bool check_candidates(struct claim *claim)
         struct candidate *candidate = &claim->candidates.items[i];
         struct error why = {0};
         if (ssh_check(&candidate->target, &key, &why) &&
-            (!claim->request->remote || ssh_can_reach(&candidate->target, &why)))
+            (!needs_address(claim, &candidate->target) || ssh_can_reach(&candidate->target, &why)))
             candidate->key = symbol_intern(buf_text(&key));
         else
             rule_out(candidate, &why);

@@ -83,6 +83,14 @@ holder_exits() {
     has err "all targets are busy: a is held by process $HOLDER;"
 }
 
+@test "a machine with no address is passed over if it is not up, or if another has one" {
+    targets a
+    exits 125 target-lock -- true <<<'{"resource_id":"b","status":"stopped"}'
+    has err 'b: it has no address'
+    exits 0 target-lock in - -- printenv TARGET_ID <<<'{"resource_id":"b","public_ip":"127.0.0.1"}'
+    has out '^b$'
+}
+
 @test "it takes the first that is usable and free, or waits for one" {
     targets a b
     hold in -- ./job
