@@ -14,6 +14,9 @@ bool ssh_check(const struct target *target, struct buf *key, struct error *error
 /* The same, and it must have an address. */
 bool ssh_can_reach(const struct target *target, struct error *error);
 
+/* Whether there is an ssh on PATH. */
+bool ssh_is_installed(struct error *error);
+
 /* Starts `sh -s` on the target, which has `timeout` seconds to answer. On failure stores just the cause. */
 bool ssh_start(struct process *process, const struct target *target, double timeout, struct error *error);
 

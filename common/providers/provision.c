@@ -4,14 +4,23 @@
 #include "base/number.h"
 #include "fleet/home.h"
 #include "fleet/remote.h"
+#include "fleet/spec_keys.h"
+#include "fleet/ssh.h"
 #include "fleet/state.h"
 #include "io/store.h"
 #include "providers/rental.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { SSH_SECONDS = 20, PROBE_SECONDS = 120, LONGEST_PAUSE_SECONDS = 5, DEFAULT_TIMEOUT_SECONDS = 900 };
+enum {
+    SSH_SECONDS = 20,
+    PROBE_SECONDS = 120,
+    QUIET_PAUSE_SECONDS = 1,
+    LONGEST_PAUSE_SECONDS = 5,
+    DEFAULT_TIMEOUT_SECONDS = 900
+};
 
 static volatile sig_atomic_t caught;
 
@@ -38,14 +47,27 @@ static bool looks_public(struct text line)
     return text_starts(line, "ssh-") || text_starts(line, "ecdsa-") || text_starts(line, "sk-");
 }
 
+/* ssh refuses a private key that others can read, but takes the public half of an agent's key with any mode. */
+static void check_private_key(const char *path, const struct spec *spec, struct error *error)
+{
+    struct buf key = {0};
+    struct stat facts;
+    if (access(path, R_OK) != 0 || stat(path, &facts) != 0)
+        error_set(error, "%s: %s; correct ssh_key in %s", path, strerror(errno), symbol_string(spec->path));
+    else if (!S_ISREG(facts.st_mode))
+        error_set(error, "%s: it is not a file; correct ssh_key in %s", path, symbol_string(spec->path));
+    else if (facts.st_uid == getuid() && (facts.st_mode & (S_IRWXG | S_IRWXO)) && store_read(path, &key, NULL, error) &&
+             text_starts(buf_text(&key), "-----BEGIN"))
+        error_set(error, "%s: ssh refuses a key that others can read; run chmod 600 on it", path);
+    buf_release(&key);
+}
+
 /* Checks the private key before any money is spent, and reads the first line of the public one if that is there. */
 static bool read_key(const struct spec *spec, struct buf *public_key, struct error *error)
 {
     struct buf path = {0};
     home_expand(&path, symbol_string(spec_get(spec, "ssh_key")));
-    if (access(buf_string(&path), R_OK) != 0)
-        error_set(error, "%s: %s; correct ssh_key in %s", buf_string(&path), strerror(errno),
-                  symbol_string(spec->path));
+    check_private_key(buf_string(&path), spec, error);
     buf_puts(&path, ".pub");
     bool found = false;
     store_read(buf_string(&path), public_key, &found, error);
@@ -91,6 +113,7 @@ static enum readiness look(struct rental *rental, struct error *cause)
 static bool wait_for_ssh(struct rental *rental, double timeout, struct error *why)
 {
     double pause = 0.1;
+    struct error told = {0};
     while (!caught) {
         struct error cause = {0};
         enum readiness readiness = look(rental, &cause);
@@ -102,6 +125,11 @@ static bool wait_for_ssh(struct rental *rental, double timeout, struct error *wh
         if (left <= 0)
             return error_set(why, "timed out after %g s without an answer from ssh (--timeout waits longer): %s",
                              timeout, cause.message);
+        /* A refused key, say, is worth knowing of long before the timeout. */
+        if (pause > QUIET_PAUSE_SECONDS && strcmp(cause.message, told.message) != 0) {
+            message_notice("still waiting, for up to %.0f s: %s", left, cause.message);
+            told = cause;
+        }
         clock_sleep(MIN(pause, left));
         pause = MIN(2 * pause, LONGEST_PAUSE_SECONDS);
     }
@@ -170,6 +198,22 @@ static bool check_type(const struct spec *spec, struct error *error)
                      symbol_string(spec->path), symbol_string(spec->type));
 }
 
+/* wafer's specs may have keys of their own, so none is refused. But a misspelt one rents the default machine. */
+static void tell_unknown_keys(const struct spec *spec)
+{
+    const struct spec_key *keys = spec_keys_of(symbol_string(spec->type));
+    struct buf unknown = {0};
+    for (size_t i = 0; i < spec->values.count; i++) {
+        const char *key = symbol_string(spec->values.items[i].key);
+        if (!spec_key_find(keys, key) && strcmp(key, "type") != 0 && strcmp(key, "name") != 0)
+            buf_printf(&unknown, "%s%s", unknown.len ? ", " : "", key);
+    }
+    if (unknown.len)
+        message_notice("%s: the order ignores %s; check the spelling in kernpipe-config(5)", symbol_string(spec->path),
+                       buf_string(&unknown));
+    buf_release(&unknown);
+}
+
 int provision_run(struct pipeline *pipeline, const char *spec_name, double timeout)
 {
     struct error *error = &pipeline->error;
@@ -181,8 +225,9 @@ int provision_run(struct pipeline *pipeline, const char *spec_name, double timeo
     const struct account *account = spec_load(spec_name, &spec, error) && check_type(&spec, error)
                                         ? account_for_spec(&accounts, &spec, error)
                                         : NULL;
-    if (account && read_key(&spec, &public_key, error)) {
+    if (account && read_key(&spec, &public_key, error) && ssh_is_installed(error)) {
         struct rental rental = {{account, &spec, NULL, buf_text(&public_key), &caught}, .target = target_blank};
+        tell_unknown_keys(&spec);
         catch_signals();
         handed_over = rent(pipeline, &rental, timeout < 0 ? timeout_of(&spec) : timeout);
         rental_release(&rental);

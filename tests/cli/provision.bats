@@ -166,10 +166,35 @@ job_ends_with() {
     echo '-----BEGIN OPENSSH PRIVATE KEY-----' >"$HOME/key.pub"
     exits 2 target-provision mi300x
     has err 'not a public key'
+    mv "$HOME/key.pub" "$HOME/key"
+    chmod 644 "$HOME/key"
+    exits 2 target-provision mi300x
+    has err 'chmod 600'
+    chmod 600 "$HOME/key"
+    exits 2 env PATH="$BUILT/bin" target-provision mi300x
+    has err 'no ssh on PATH'
     rm "$HOME/key"
     exits 2 target-provision mi300x
     has err 'correct ssh_key'
+    mkdir "$HOME/key"
+    exits 2 target-provision mi300x
+    has err 'not a file'
     calls POST 0
+}
+
+@test "a key of the spec that the order ignores is named" {
+    start_without_ssh
+    echo 'gpu_cont = 8' >>"$KERNPIPE_HOME/specs/mi300x.toml"
+    exits 2 target-provision --timeout 0 mi300x
+    has err 'mi300x.toml: the order ignores gpu_cont;'
+}
+
+@test "while it waits, it says what for" {
+    start_without_ssh
+    provision_in_background mi300x
+    wait_until grep -qs 'still waiting.*no address for ssh' err
+    kill "$JOB"
+    job_ends_with 143
 }
 
 @test "a timeout deletes the machine" {
