@@ -79,3 +79,16 @@ void local_lock_release(struct local_lock *lock)
         close(lock->id_fd);
     *lock = (struct local_lock){-1, -1};
 }
+
+bool local_lock_is_taken(symbol resource_id, struct error *holder)
+{
+    struct buf path = {0};
+    int fd = open(lock_path(&path, resource_id), O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+    bool taken = fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (taken)
+        name_holder(fd, holder);
+    if (fd >= 0)
+        close(fd);
+    buf_release(&path);
+    return taken;
+}

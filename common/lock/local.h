@@ -14,4 +14,7 @@ struct local_lock {
 enum lock_result local_lock_take(struct local_lock *lock, const struct target *target, struct error *why);
 void local_lock_release(struct local_lock *lock);
 
+/* Whether someone holds the id's lock, and then stores who. It makes no file. */
+bool local_lock_is_taken(symbol resource_id, struct error *holder);
+
 #endif

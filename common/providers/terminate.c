@@ -1,9 +1,11 @@
 #include "providers/terminate.h"
 
+#include "lock/local.h"
 #include "providers/machines.h"
 #include "providers/naming.h"
 
 #include <math.h>
+#include <signal.h>
 
 enum fate { FATE_TERMINATED, FATE_PLANNED, FATE_LEFT, FATE_FAILED, FATES };
 
@@ -75,15 +77,26 @@ static void describe(const struct target *live, struct buf *out)
     buf_putc(out, ')');
 }
 
+/* The command that target-lock runs may give up its own machine. */
+static bool is_in_use(symbol id, struct error *holder)
+{
+    const char *own = getenv("TARGET_ID");
+    return !(own && symbol_of(own) == id) && local_lock_is_taken(id, holder);
+}
+
 static enum fate delete_if_allowed(const struct terminate_stage *self, const struct account *account,
                                    const struct target *live, struct error *error)
 {
     struct buf what = {0};
+    struct error holder = {0};
     enum fate fate = FATE_FAILED;
     bool is_ours = naming_is_ours(live->name) || (self->state && state_says_created(self->state, live->resource_id));
     describe(live, &what);
     if (!self->options.force && !is_ours) {
         message_error("leaving %s, which kernpipe did not create; --force includes it", buf_string(&what));
+        fate = FATE_LEFT;
+    } else if (!self->options.force && is_in_use(live->resource_id, &holder)) {
+        message_error("leaving %s, which is %s; wait for that job, or give --force", buf_string(&what), holder.message);
         fate = FATE_LEFT;
     } else if (!self->options.yes) {
         message_notice("would terminate %s", buf_string(&what));
@@ -128,7 +141,8 @@ static enum fate settle(struct terminate_stage *self, struct target *target, str
     return fate;
 }
 
-static void handle(struct terminate_stage *self, struct target *target)
+/* True if the target is to be written. */
+static bool handle(struct terminate_stage *self, struct target *target)
 {
     struct error cause = {0};
     enum fate fate = settle(self, target, &cause);
@@ -138,10 +152,23 @@ static void handle(struct terminate_stage *self, struct target *target)
         buf_printf(&self->failed_ids, " %s", symbol_string(target->resource_id));
     } else if (fate == FATE_TERMINATED) {
         target->status = symbol_of("terminated");
+        target->price_per_hour = NAN;
         state_forget(target->resource_id, &self->stage.pipeline->late_error);
     }
-    if (fate == FATE_TERMINATED || fate == FATE_PLANNED)
-        target_emit(&self->stage, target);
+    return fate == FATE_TERMINATED || fate == FATE_PLANNED;
+}
+
+/* A reader that goes away must not end the program with machines still to delete, so the records come last. */
+static void handle_all(struct terminate_stage *self)
+{
+    bool *is_written = mem_alloc(self->targets.count + 1, sizeof *is_written);
+    signal(SIGPIPE, SIG_IGN);
+    for (size_t i = 0; i < self->targets.count; i++)
+        is_written[i] = handle(self, &self->targets.items[i]);
+    for (size_t i = 0; i < self->targets.count; i++)
+        if (is_written[i])
+            target_emit(&self->stage, &self->targets.items[i]);
+    free(is_written);
 }
 
 static void terminate_finish(struct stage *stage)
@@ -154,8 +181,7 @@ static void terminate_finish(struct stage *stage)
     }
     accounts_find(&self->accounts);
     self->state = state_load(&stage->pipeline->late_error);
-    for (size_t i = 0; i < self->targets.count; i++)
-        handle(self, &self->targets.items[i]);
+    handle_all(self);
     if (!self->targets.count)
         message_notice("there is no target to terminate");
     if (self->fates[FATE_PLANNED])

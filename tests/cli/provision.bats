@@ -323,3 +323,28 @@ job_ends_with() {
     exits 2 target-terminate --yes --force --id ../pods/a
     calls DELETE 0
 }
+
+@test "target-terminate leaves a machine that another job holds, unless given --force" {
+    cloud_start
+    for id in a b c; do
+        pod "$id" kernpipe-x-1700000000
+    done
+    target-list >targets
+    exits 1 target-lock targets -- target-lock targets -- target-terminate --yes --id a --id b
+    has err 'leaving runpod a .*held by process [0-9]+; '
+    machines_left '["a","c"]'
+    exits 0 target-lock targets -- env -u TARGET_ID target-terminate --yes --force --id a
+    machines_left '["c"]'
+}
+
+@test "target-terminate finishes its work after its reader has gone, and what it deleted costs nothing" {
+    cloud_start
+    for id in a b c; do
+        pod "$id" kernpipe-x-1700000000
+    done
+    target-list >targets
+    head -n 1 targets | target-terminate --yes | gives '[["terminated",null]]' 'map([.status, .price_per_hour])'
+    fault 'DELETE .*/b' '{act: true, until: "unread"}'
+    target-terminate --yes targets 2>&1 | { exec <&- && touch unread; } || true
+    machines_left '[]'
+}
