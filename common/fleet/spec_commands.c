@@ -4,21 +4,63 @@
 #include "fleet/spec_files.h"
 #include "fleet/spec_template.h"
 #include "io/store.h"
+#include "json/tree.h"
 #include "json/write.h"
 
 #include <stdio.h>
 
-/* The first are the record's own. The others hold secrets: wafer keeps a Modal token in its spec. */
-static bool is_withheld(struct text key)
+static bool is_the_records_own(symbol key)
 {
     static const char *const own[] = {"type", "name", "spec_type", "default", "path", "trace"};
-    static const char *const secrets[] = {"token", "secret", "password", "api_key"};
-    bool withheld = false;
+    bool found = false;
     for (size_t i = 0; i < COUNT_OF(own); i++)
-        withheld |= text_is(key, own[i]);
+        found |= key == symbol_of(own[i]);
+    return found;
+}
+
+/* wafer keeps a Modal token in its spec. */
+static bool names_a_secret(symbol key)
+{
+    static const char *const secrets[] = {"token", "secret", "password", "api_key"};
+    bool found = false;
     for (size_t i = 0; i < COUNT_OF(secrets); i++)
-        withheld |= text_find_nocase(key, secrets[i]) != NULL;
-    return withheld;
+        found |= text_find_nocase(symbol_text(key), secrets[i]) != NULL;
+    return found;
+}
+
+/* The URL of a private index of packages holds its password, also in the middle of a requirement. */
+static void add_without_logins(struct buf *out, struct text json)
+{
+    for (const char *start; (start = text_find(json, "://"));) {
+        const char *end = json.ptr + json.len;
+        start += strlen("://");
+        buf_add(out, text_between(json.ptr, start));
+        for (const char *c = start; c < end && !strchr("/\" ", *c); c++)
+            start = *c == '@' ? c + 1 : start;
+        json = text_between(start, end);
+    }
+    buf_add(out, json);
+}
+
+static void add_without_secrets(struct buf *out, struct json_node value)
+{
+    bool is_object = node_is_object(value);
+    if (!is_object && !node_is_array(value)) {
+        add_without_logins(out, node_raw(value));
+        return;
+    }
+    buf_putc(out, is_object ? '{' : '[');
+    for (struct json_node child = {0}; node_next(value, &child);) {
+        if (is_object && names_a_secret(node_key(child)))
+            continue;
+        json_key(out, NULL);
+        if (is_object) {
+            json_add_symbol(out, node_key(child));
+            buf_putc(out, ':');
+        }
+        add_without_secrets(out, child);
+    }
+    buf_putc(out, is_object ? '}' : ']');
 }
 
 static void emit_spec(struct pipeline *pipeline, const struct spec *spec, symbol default_name)
@@ -29,11 +71,14 @@ static void emit_spec(struct pipeline *pipeline, const struct spec *spec, symbol
     json_put_symbol(out, "spec_type", spec->type);
     json_put_flag(out, "default", spec->name == default_name);
     for (size_t i = 0; i < spec->json.count; i++) {
-        if (!is_withheld(symbol_text(spec->json.items[i].key))) {
-            json_put_symbol(out, NULL, spec->json.items[i].key);
+        struct label member = spec->json.items[i];
+        struct json_tree *tree = json_tree_parse(symbol_text(member.value));
+        if (tree && !is_the_records_own(member.key) && !names_a_secret(member.key)) {
+            json_put_symbol(out, NULL, member.key);
             buf_putc(out, ':');
-            buf_add(out, symbol_text(spec->json.items[i].value));
+            add_without_secrets(out, json_tree_root(tree));
         }
+        json_tree_free(tree);
     }
     json_put_symbol(out, "path", spec->path);
     stage_emit(&source, NO_INDEX);

@@ -170,3 +170,12 @@ refused() {
     done | gives 1 length
     cmp lab.toml home/specs/lab.toml
 }
+
+@test "a secret in a table or a URL is not shown" {
+    at_home
+    put specs/pod 'type = "runpod"' 'ssh_key = "k"' 'index = "https://me:made-up@pip.example/a@1"' \
+        'packages = ["a", "b @ git+https://made-up@git.example/b"]' '[env]' 'HF_TOKEN = "made-up"' 'A = 1' 'B = {}'
+    exits 0 target-spec show pod
+    gives '["https://pip.example/a@1",["a","b @ git+https://git.example/b"],{"A":1,"B":{}}]' \
+        '.[0] | [.index, .packages, .env]' <out
+}
