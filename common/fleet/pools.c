@@ -15,12 +15,14 @@ static bool read_condition(struct query *query, const struct toml *config, enum 
 {
     query_add(query, field, field == QUERY_LABEL ? value->key : SYM_NONE);
     bool valid = true;
-    if (field == QUERY_SPEC && value->kind == TOML_PLAIN) { /* INI's way to write a list */
+    bool takes_list = field != QUERY_MIN_GPUS && field != QUERY_MAX_PRICE;
+    /* INI's way to write a list. In a label, a comma belongs to a range. */
+    if (takes_list && field != QUERY_LABEL && value->kind == TOML_PLAIN) {
         for (struct text rest = symbol_text(value->text), name; valid && text_split(&rest, ',', &name);)
             valid = allow(query, config, value, text_trim(name), error);
         return valid;
     }
-    bool is_list = value->kind == TOML_ARRAY && field != QUERY_MIN_GPUS && field != QUERY_MAX_PRICE;
+    bool is_list = value->kind == TOML_ARRAY && takes_list;
     for (size_t i = 0; valid && i < (is_list ? value->children.count : 1); i++) {
         const struct toml_value *item = is_list ? value->children.items[i] : value;
         valid = toml_is_scalar(item)

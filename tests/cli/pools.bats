@@ -75,6 +75,8 @@ pool_refused() {
 @test "plain INI values work" {
     pool_matches d '; a comment' 'gpu_type = MI300X ; another' 'labels.rocm_version = >=6.10'
     pool_matches bc 'targets = lab, big'
+    pool_matches bcd 'gpu_type = H100, MI300X' 'provider = runpod, baremetal'
+    pool_matches b 'labels.rocm_version = >=6, <7'
 }
 
 @test "options work alone, and narrow a pool" {
