@@ -39,9 +39,10 @@ static const char *key_from_file(const struct provider *provider, struct error *
     struct buf bytes = {0};
     bool found = false;
     bool was_read = store_read(home_path(&path, "auth.json"), &bytes, &found, error);
-    struct json_tree *tree = was_read ? json_tree_parse(buf_text(&bytes)) : NULL;
+    struct text text = text_from(buf_text(&bytes), text_starts(buf_text(&bytes), "\xef\xbb\xbf") ? 3 : 0);
+    struct json_tree *tree = was_read ? json_tree_parse(text) : NULL;
     struct json_node root = json_tree_root(tree);
-    if (text_trim(buf_text(&bytes)).len && !node_is_object(root))
+    if (text_trim(text).len && !node_is_object(root))
         error_set(error, "%s: it is not a JSON object; correct it, or remove it", buf_string(&path));
     const char *key = unless_blank(symbol_text(node_symbol(node_get(node_get(root, provider->name), "api_key"))));
     json_tree_free(tree);

@@ -66,6 +66,7 @@ static void emit_target(struct reconcile_stage *self, const struct target *targe
     json_put_string(out, "state", is_bound ? "bound" : "unbound");
     json_put_symbol(out, "spec_name", target->spec_name);
     json_put_symbol(out, "resource_id", target->resource_id);
+    json_put_symbol(out, "name", target->name);
     json_put_symbol(out, "provider", target->provider);
     json_put_symbol(out, "status", target->status);
     json_put_symbol(out, "gpu_type", target->gpu_type);

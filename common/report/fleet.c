@@ -11,6 +11,12 @@ static void cell_member(const struct report *report, struct text record, const c
         say_value(out, json_get(record, key));
 }
 
+/* Without a spec, only its name says whose machine it is. */
+static void cell_name(const struct report *report, struct text record)
+{
+    cell_text(report, *get_string(record, "spec_name") ? "" : get_string(record, "name"));
+}
+
 static double price_of(struct text record)
 {
     return json_get_real(record, "price_per_hour");
@@ -68,6 +74,7 @@ static void add_targets(const struct report *report)
                                             {"status"},
                                             {"GPUs"},
                                             {"spec", COLUMN_NAME},
+                                            {"name", COLUMN_NAME},
                                             {"ssh", COLUMN_NAME},
                                             {"$/hour", COLUMN_NUMBER},
                                             {0}};
@@ -79,6 +86,7 @@ static void add_targets(const struct report *report)
         cell_member(report, target, "status");
         cell_gpus(report, target);
         cell_member(report, target, "spec_name");
+        cell_name(report, target);
         cell_address(report, target);
         cell_price(report, target);
     }
@@ -165,14 +173,22 @@ static void add_unbound_cost(const struct report *report, const finding_list *bi
 
 static void add_bindings(const struct report *report)
 {
-    static const struct column columns[] = {{"state"}, {"spec", COLUMN_NAME},     {"id"}, {"provider"}, {"status"},
-                                            {"GPUs"},  {"$/hour", COLUMN_NUMBER}, {0}};
+    static const struct column columns[] = {{"state"},
+                                            {"spec", COLUMN_NAME},
+                                            {"name", COLUMN_NAME},
+                                            {"id"},
+                                            {"provider"},
+                                            {"status"},
+                                            {"GPUs"},
+                                            {"$/hour", COLUMN_NUMBER},
+                                            {0}};
     const finding_list *bindings = start_table(report, "binding", "Bindings", columns);
     for (size_t i = 0; i < bindings->count; i++) {
         struct text binding = bindings->items[i].line;
         buf_puts(document_add_cell(report->document, is_unbound(binding) ? TONE_CAUTION : TONE_PLAIN),
                  get_string(binding, "state"));
         cell_member(report, binding, "spec_name");
+        cell_name(report, binding);
         cell_member(report, binding, "resource_id");
         cell_member(report, binding, "provider");
         cell_member(report, binding, "status");

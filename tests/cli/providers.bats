@@ -98,6 +98,13 @@ BINDINGS='of("binding") | map([.state, .spec_name, .resource_id])'
     gives '["/do/v2/droplets made-up-ocean","/runpod/v2/pods made-up-runpod"]' "$sent" <requests.ndjson
 }
 
+@test "auth.json may start with a BOM" {
+    cloud_start
+    pod a box
+    printf '\xef\xbb\xbf{"runpod": {"api_key": "made-up-wafer"}}\r\n' >"$KERNPIPE_HOME/auth.json"
+    RUNPOD_API_KEY='' target-list | gives '["a"]' 'map(.resource_id)'
+}
+
 @test "a broken auth.json is named and not quoted" {
     cloud_start
     echo '{"runpod": {"api_key": "made-up-wafer' >"$KERNPIPE_HOME/auth.json"
@@ -245,6 +252,9 @@ BINDINGS='of("binding") | map([.state, .spec_name, .resource_id])'
         ["unprovisioned", "idle", null]]' <out
     gives '["digitalocean",23.92]' 'of("binding")[0] | [.provider, .price_per_hour]' <out
     gives '[2,3,2,26.42,1]' 'last | [.bound, .unbound, .unprovisioned, .unbound_price_per_hour, .unbound_unpriced]' <out
+    trace-report out >report
+    has report '^ *1 +digitalocean .* box '
+    has report '^ *unbound +box +1 '
     target-reconcile --only targets | gives '["binding","binding_summary"]' 'map(.type) | unique'
 }
 
