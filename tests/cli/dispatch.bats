@@ -33,6 +33,7 @@ dispatch() {
     job 'A.t( ) .addmm(B.T,C[:,1:-1:2],beta=1.)' >data
     gives '["torch.Tensor.addmm","A.t().addmm(B.T, C[:, 1:-1:2], beta=1.0)"]' '.[0] | [.op, .call]' data
     gives '["A.t()","B.T","C[:, 1:-1:2]","A","B","C"]' '.[0] | [.args[].tensor, .inputs[].name]' data
+    job 'torch.ops.aten.mm.default(A, B)' | gives '"torch.ops.aten.mm"' '.[0].op'
 }
 
 @test "anything but one call is refused" {
