@@ -45,14 +45,14 @@ double attainment_share(const struct attainment *attainment)
     return attainment->unrated || !(attainment->time > 0) ? NAN : attainment->ideal / attainment->time;
 }
 
-double blame_hardware(const struct attainment sides[SIDES])
+double blame_hardware(const struct attainment *sides)
 {
     if (isnan(attainment_share(&sides[SIDE_A])) || !(attainment_share(&sides[SIDE_B]) > 0))
         return NAN;
     return sides[SIDE_A].ideal / attainment_share(&sides[SIDE_B]) - sides[SIDE_B].time;
 }
 
-static double hardware_share(const struct attainment sides[SIDES])
+static double hardware_share(const struct attainment *sides)
 {
     return blame_hardware(sides) / (sides[SIDE_A].time - sides[SIDE_B].time);
 }
@@ -63,7 +63,7 @@ static bool differ(double x, double y)
     return fabs(x - y) > 0.1 * fmax(x, y);
 }
 
-const char *blame_doubt(const struct attainment sides[SIDES])
+const char *blame_doubt(const struct attainment *sides)
 {
     const struct attainment *a = &sides[SIDE_A];
     const struct attainment *b = &sides[SIDE_B];
@@ -78,7 +78,7 @@ const char *blame_doubt(const struct attainment sides[SIDES])
     return nearest < FAR_FROM_LIMIT && hardware_share(sides) >= MOSTLY_KERNEL ? "? (far from peaks)" : NULL;
 }
 
-const char *blame_word(const struct attainment sides[SIDES])
+const char *blame_word(const struct attainment *sides)
 {
     double share = hardware_share(sides);
     if (!isfinite(share) || blame_doubt(sides))

@@ -19,11 +19,13 @@ void attainment_say_rate(const struct attainment *attainment, struct buf *out);
 /* The share of the limit that is reached; NAN if unknown. */
 double attainment_share(const struct attainment *attainment);
 
+/* Below, `sides` is a and then b. */
+
 /* The part of a's time less b's that would remain if a reached the same share of its limit as b. NAN if unknown. */
-double blame_hardware(const struct attainment sides[SIDES]);
+double blame_hardware(const struct attainment *sides);
 /* Why the peaks can't explain this gap, in a few words. NULL if nothing is against it. */
-const char *blame_doubt(const struct attainment sides[SIDES]);
+const char *blame_doubt(const struct attainment *sides);
 /* "the kernel", "the hardware" or "both". NULL if unknown or in doubt, or if there is no gap. */
-const char *blame_word(const struct attainment sides[SIDES]);
+const char *blame_word(const struct attainment *sides);
 
 #endif
