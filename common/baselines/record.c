@@ -148,7 +148,7 @@ double baseline_call_us(const struct baseline *baseline)
     return total / count_runs(baseline);
 }
 
-/* `runs` is NAN for the plain form. */
+/* `runs` is NAN to leave out the launches per call. */
 static void write_kernel(const struct baseline_kernel *kernel, const char *key, double runs, struct buf *out)
 {
     json_open(out, key, '{');
@@ -170,9 +170,12 @@ static void write_kernels(const baseline_kernel_list *kernels, double runs, stru
         write_kernel(&kernels->items[0], "primary_kernel", runs, out);
 }
 
+/* A reader with no `num_runs` guesses it from the counts. Where that would be wrong, the kernels say more. */
 void baseline_write_plain_kernels(const struct baseline *baseline, struct buf *out)
 {
-    write_kernels(&baseline->kernels, NAN, out);
+    double runs = count_runs(baseline);
+    write_kernels(&baseline->kernels, runs == count_runs(&(struct baseline){.kernels = baseline->kernels}) ? NAN : runs,
+                  out);
 }
 
 void baseline_write(const struct baseline *baseline, struct buf *out)

@@ -35,7 +35,7 @@ void baseline_sort(struct baseline *baseline);
 
 /* Appends the record's members, without its type. */
 void baseline_write(const struct baseline *baseline, struct buf *out);
-/* Just `kernels` and `primary_kernel`, with no members but those of the shared service. */
+/* Just `kernels` and `primary_kernel`, as the shared service takes them. */
 void baseline_write_plain_kernels(const struct baseline *baseline, struct buf *out);
 void baseline_emit(struct stage *stage, const struct baseline *baseline);
 

@@ -5,6 +5,8 @@
 #include "json/value.h"
 #include "json/write.h"
 
+#include <math.h>
+
 enum { SERVICE_SECONDS = 30 };
 
 static bool check_reply(const struct http_request *request, const char *answer, struct error *error)
@@ -40,11 +42,25 @@ static bool post(const char *server, const char *call, struct text body, const c
     return answered;
 }
 
+/* 0 unless the service has kept the launches per call. Those are rounded, and the largest loses least by it. */
+static int64_t runs_of(struct text kernels)
+{
+    struct json_walk walk = json_walk(kernels, '[');
+    double count = 0;
+    double launches = NAN;
+    for (struct text item; json_next_item(&walk, &item);) {
+        count = fmax(count, json_get_real(item, "count"));
+        launches = fmax(launches, json_get_real(item, "launches_per_call"));
+    }
+    double runs = launches > 0 ? round(count / launches) : 0;
+    return runs >= 1 && runs <= INT32_MAX ? (int64_t)runs : 0;
+}
+
 static bool read_answer(struct text reply, const struct baseline *key, struct baseline *found, struct error *error)
 {
     *found = *key;
     found->kernels = (baseline_kernel_list){0};
-    found->runs = 0;
+    found->runs = runs_of(json_get(reply, "kernels"));
     found->unknown = SYM_NONE;
     found->from_cache = found->possibly_other_gpu = true;
     return baseline_read_kernels(found, json_get(reply, "kernels"), &(struct error){0}) ||

@@ -165,16 +165,22 @@ static void add_call(const struct report *report, const baseline_list *group)
 {
     double fastest = INFINITY;
     size_t most = 0;
+    bool is_guessed = false;
     for (size_t i = 0; i < group->count; i++) {
         double time = baseline_call_us(&group->items[i]);
         fastest = time > 0 ? fmin(fastest, time) : fastest;
         most = MAX(most, group->items[i].kernels.count);
+        is_guessed |= time > 0 && !group->items[i].runs;
     }
     say_call(document_add(report->document, BLOCK_HEADING, TONE_PLAIN), &group->items[0]);
     if (group->count == 1)
         add_alone(report, &group->items[0]);
     for (size_t i = 0; group->count > 1 && i < group->count; i += MOST_SIDE_BY_SIDE)
         add_side_by_side(report, group->items + i, MIN(group->count - i, (size_t)MOST_SIDE_BY_SIDE), fastest);
+    if (is_guessed)
+        buf_puts(
+            document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT),
+            "Where the number of runs is unknown, the kernel with the fewest launches is taken to run once a call.");
     if (most > report->rows)
         buf_printf(document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT),
                    "The %zu longest of %zu kernels are shown; --all shows the rest.", report->rows, most);

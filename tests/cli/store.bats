@@ -100,6 +100,16 @@ finds() {
     exits 1 baseline-store put answer
     trace-report answer >report
     has report 'maybe another GPU model'
+    has report 'number of runs is unknown'
+}
+
+@test "the time of a call survives the service, also if no kernel runs just once a call" {
+    service_start
+    for case in '.num_runs = 50:400' '.kernels[1].count = 1:180.1' '.num_runs = 300 | .kernels[0].count = 1:7.267'; do
+        baseline "${case%:*}" | baseline-store put --server "$SERVICE" >/dev/null
+        finds 0 '.gpu_name = "NVIDIA H200"' --server "$SERVICE"
+        gives "${case#*:}" 'of("baseline")[0].call_us' out
+    done
 }
 
 @test "a server that fails, refuses or is down is a warning" {
