@@ -42,12 +42,23 @@ static bool is_of_pytorch(struct text op, struct text name)
                          "torch.ops.aten.|aten.|aten::");
 }
 
+/* These norms of a matrix come from its singular values, and are no reductions. */
+static bool is_spectral(struct text op, const struct call *call)
+{
+    int64_t numbers[MOST_DIMENSIONS];
+    bool is_linalg = text_is(op, "torch.linalg.norm");
+    struct text order = call_argument(call, is_linalg ? "ord" : "p", 1);
+    bool of_matrix = call->tensors->rank > 1 && argument_numbers(call_argument(call, "dim", 2), numbers) != 1;
+    return text_is(call->name, "norm") &&
+           (text_is(order, "nuc") || (is_linalg && of_matrix && name_is_among(order, "2|-2|2.0|-2.0")));
+}
+
 bool row_from_baseline(struct op_row *row, struct text line)
 {
     struct call call;
     *row = (struct op_row){json_get_symbol(line, "op"), .calls = 1};
     if (!call_from_baseline(&call, line) || !is_of_pytorch(symbol_text(row->op), call.name) ||
-        !cost_of(&call, &row->cost))
+        is_spectral(symbol_text(row->op), &call) || !cost_of(&call, &row->cost))
         return false;
     row->shapes = list_shapes(&call);
     double runs = count_runs(line);

@@ -52,6 +52,8 @@ static bool find_operands(const struct call *call, struct product *product, stru
             product->other_bytes += tensor_bytes(&tensors[i]);
     } else if (text_is(call->name, "_int_mm")) {
         product->output_bytes = 4;
+    } else if (dtype_named(call_argument(call, "out_dtype", 2U + bias_first))) {
+        product->output_bytes = dtype_named(call_argument(call, "out_dtype", 2U + bias_first))->bytes;
     }
     return true;
 }
@@ -121,8 +123,11 @@ static bool attention_fits(const struct call *call, const struct attention_op *o
     const struct tensor *query = &call->tensors[0];
     const struct tensor *key = &call->tensors[1];
     size_t length = op->heads_inside ? 3 : 2;
-    return call->count >= 3 && query->rank >= (op->heads_inside ? 4U : 2U) && tensor_elements(query) > 0 &&
-           tensor_size(query, 1) == tensor_size(key, 1) &&
+    /* Queries that are broadcast over a larger batch of keys do more work than their shape shows. */
+    bool is_broadcast =
+        tensor_elements(key) * tensor_size(query, length) > tensor_elements(query) * tensor_size(key, length);
+    return call->count >= 3 && !is_broadcast && query->rank >= (op->heads_inside ? 4U : 2U) &&
+           tensor_elements(query) > 0 && tensor_size(query, 1) == tensor_size(key, 1) &&
            tensor_size(key, length) == tensor_size(&call->tensors[2], length) && !is_packed(call) &&
            !has_window(call, op, tensor_size(key, length));
 }
