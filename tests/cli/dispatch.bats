@@ -71,6 +71,23 @@ dispatch() {
     gives '["6.4.1","gfx942"]' '.[0] | [.runtime_version, .gpu_arch]' out
 }
 
+# modelled CALL [OPTION...]: the roofline records of a made-up result.
+modelled() {
+    job "$@" | jq -c '. + {type: "baseline", kernels: [{name: "k", duration_us: 9, count: 100}]}' |
+        kernel-roofline --hardware H100
+}
+
+@test "a call that does other work than its name suggests gets no number, or the right one" {
+    for call in 'torch.linalg.norm(x, 2)' 'x.norm(p="nuc")'; do
+        modelled "$call" --shape 8,8 | gives '[]' 'of("roofline")'
+    done
+    modelled 'F.scaled_dot_product_attention(q, k, k)' --shape q=1,8,8 --shape k=4,8,8 | gives '[]' 'of("roofline")'
+    for call in 'torch.linalg.norm(x, 2, dim=-1)' 'torch.norm(x, 2)'; do
+        modelled "$call" --shape 8,8 | gives '[192]' 'of("roofline") | map(.flops)'
+    done
+    modelled 'torch.mm(A, B, out_dtype=torch.float32)' --shape 8,8 | gives '[512]' 'of("roofline") | map(.bytes)'
+}
+
 @test "a stored result is used, but not for another GPU or with --no-cache" {
     fake_torch
     dispatch 0
@@ -112,6 +129,8 @@ dispatch() {
     has err 'shapes cannot be multiplied'
     dispatch 2 --dtype float8_e5m2
     has err 'has no float8_e5m2'
+    CALL='torch.newer(A)' dispatch 2
+    has err 'PyTorch 2.7.0 has no such function .*newer'
     CALL='torch.ignore(A)' dispatch 1
     gives '["NO_KERNELS"]' codes out
     rm "it's fake/torch.py"
@@ -120,6 +139,12 @@ dispatch() {
     PYTHON=./absent dispatch 2
     has err 'cannot run ./absent'
     [[ ! -e $KERNPIPE_HOME ]]
+}
+
+@test "a module in the current folder does not stand in for an installed one" {
+    fake_torch
+    echo 'raise SystemExit(9)' >torch.py
+    dispatch 0
 }
 
 @test "targets are set side by side, and one that fails does not hide the others" {

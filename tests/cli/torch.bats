@@ -52,6 +52,11 @@ on_cpu() {
     "$TORCH_PYTHON" script.py | op-dispatch --parse | holds 'any(.[0].kernels[]; .name == "aten::index_put")'
 }
 
+@test "integers are valid indices into other integers" {
+    need_torch
+    on_cpu 0 'torch.gather(x, 1, i)' --shape x=8,8 --shape i=8,1 --dtype int64
+}
+
 @test "PyTorch's own failures get plain messages" {
     need_torch
     CUDA_VISIBLE_DEVICES='' HIP_VISIBLE_DEVICES='' on_cpu 2 'x.relu()' --device cuda

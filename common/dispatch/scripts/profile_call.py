@@ -21,6 +21,8 @@ class Trouble(Exception):
 
 
 def load_torch(device: str) -> Any:
+    # `python3 -` searches the current folder first, where a profile.py or a torch/ would stand in for the real one.
+    sys.path[:] = [folder for folder in sys.path if folder]
     try:
         torch = importlib.import_module("torch")
     except (ImportError, OSError) as error:
@@ -65,6 +67,8 @@ def make_tensor(torch: Any, spec: dict[str, Any], others: list[dict[str, Any]], 
     if "int" in name:
         # Valid as an index into any other input, and where that allows it, as a divisor.
         sizes = [size for other in others if "int" not in other["dtype"] for size in other["shape"]]
+        # Among integers alone a size of 1 is taken for broadcasting, since a bound of 1 makes every divisor 0.
+        sizes = sizes or [size for other in others if other is not spec for size in other["shape"] if size > 1]
         bound = max(min(*sizes, torch.iinfo(dtype).max) if sizes else 100, 1)
         return torch.randint(min(1, bound - 1), bound, shape, dtype=dtype, device=device)
     return torch.randn(shape, dtype=dtype, device=device)
@@ -88,7 +92,11 @@ def bind(text: str, names: dict[str, Any]) -> Callable[[], Any]:
 
     call = ast.parse(text, mode="eval").body
     assert isinstance(call, ast.Call)
-    function = value(call.func)
+    try:
+        function = value(call.func)
+    except AttributeError as error:
+        version = names["torch"].__version__
+        raise Trouble(f"PyTorch {version} has no such function ({first_line(error)}); check the name, or upgrade it")
     args = [value(arg) for arg in call.args]
     kwargs = {str(keyword.arg): value(keyword.value) for keyword in call.keywords}
     return lambda: function(*args, **kwargs)
