@@ -64,6 +64,17 @@ static bool outranks(const struct tensor *x, const struct tensor *y)
     return (x->rank > 0) != (y->rank > 0) ? x->rank > 0 : x->dtype->bytes > y->dtype->bytes;
 }
 
+static bool makes_fractions(const struct call *call, const struct tensor *typical)
+{
+    if (category_of(typical->dtype) == 2)
+        return false;
+    if (name_is_among(call->name, "add|sub|rsub|mul|pow"))
+        return call->count == 1 && text_find(call_argument(call, "other", 1), ".");
+    if (text_is(call->name, "div"))
+        return call->has_values && !text_find(call_argument(call, "rounding_mode", 2), "r"); /* "floor" or "trunc" */
+    return name_is_among(call->name, "true_divide|sqrt|rsqrt|reciprocal|exp|log|sin|cos|tanh|erf|sigmoid");
+}
+
 /* The type of the result, given the input that outranks the others. */
 static const struct dtype *result_type(const struct call *call, const struct tensor *typical)
 {
@@ -73,7 +84,9 @@ static const struct dtype *result_type(const struct call *call, const struct ten
     bool is_number = !typical->rank && typical->dtype->peak == PEAK_FP64 && call->tensors->rank;
     bool widens =
         name_is_among(call->name, "_softmax|_log_softmax") && argument_is_true(call_argument(call, "half_to_float", 2));
-    return asked ? asked : is_number || widens ? dtype_named(text_of("float32")) : typical->dtype;
+    return asked                                                   ? asked
+           : is_number || widens || makes_fractions(call, typical) ? dtype_named(text_of("float32"))
+                                                                   : typical->dtype;
 }
 
 bool cost_of_pointwise(const struct call *call, struct cost *cost)
@@ -85,6 +98,9 @@ bool cost_of_pointwise(const struct call *call, struct cost *cost)
         op++;
     if (op == pointwise_ops + COUNT_OF(pointwise_ops))
         return cost_of_norm(call, cost);
+    /* With only a condition, `where` lists indices. */
+    if (text_is(name, "where") && call->count == 1 && !call_argument(call, "input", 1).len)
+        return false;
     struct tensor output = call->tensors[0];
     const struct tensor *typical = call->tensors;
     for (size_t i = op->output == OUTPUT_FIRST;
@@ -130,7 +146,8 @@ bool cost_of_reduction(const struct call *call, struct cost *cost)
         (picks && call->count > 1))
         return false;
     int64_t reduced[MOST_DIMENSIONS];
-    struct text dimensions = call_argument(call, "dim", text_ends(call->name, "norm") ? 2 : 1);
+    const char *keyword = json_get(call->keywords, "axis").len ? "axis" : "dim";
+    struct text dimensions = call_argument(call, keyword, text_ends(call->name, "norm") ? 2 : 1);
     /* In var(x, False) that place holds `unbiased`. */
     size_t count = dimensions.len && !is_letter(dimensions.ptr[0]) ? argument_numbers(dimensions, reduced) : 0;
     double outputs = scans ? tensor_elements(input) : 1;

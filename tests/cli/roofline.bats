@@ -110,7 +110,17 @@ compare() {
     op cumsum '[[6],[]]' '{dtypes: ["int", "Scalar"]}' | costs 6 72
 }
 
+@test "integers become floats where PyTorch makes them so, and axis means dim" {
+    local longs='inputs: [{name: "A", shape: [6], dtype: "int64"}]'
+    baseline torch.div '[]' "{$longs, args: [{tensor: \"A\"}, 2]}" | costs 6 72
+    baseline torch.div '[]' "{$longs, args: [{tensor: \"A\"}, 2], kwargs: {rounding_mode: \"floor\"}}" | costs 6 96
+    baseline torch.mul '[]' "{$longs, args: [{tensor: \"A\"}, 0.5]}" | costs 6 72
+    baseline torch.mul '[]' "{$longs, args: [{tensor: \"A\"}, 2]}" | costs 6 96
+    baseline torch.sum '[[2,3]]' '{kwargs: {axis: 1}}' | costs 6 16
+}
+
 @test "what is not understood gets no number" {
+    baseline torch.where '[[6]]' | has_no_model
     op sort '[[6]]' | has_no_model
     op mylib::mm '[[2,3],[3,4]]' | has_no_model
     baseline torch.ops.mylib.mm '[[2,3],[3,4]]' | has_no_model
