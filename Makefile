@@ -1,5 +1,8 @@
 # make                 build the programs into build/bin; installs nothing
 # make deps GOAL...    install the packages that the goals need and that are missing, then make the goals
+# make install         install under PREFIX (/usr/local), inside DESTDIR if that is set; `make uninstall` undoes it
+# make dist            pack the source into build/kernpipe-VERSION.tar.gz
+# make deb             build a Debian package into build/
 # make demo            compare two synthetic traces
 # make check           run the tests; TESTS=FILE... picks some, and KERNPIPE_CORPUS=FOLDER adds real traces
 # make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
@@ -7,12 +10,13 @@
 # make check-browser   the tests of the HTML report, in headless Chromium
 # make check-threads   the tests of threads, under ThreadSanitizer
 # make check-arm       the tests of the NEON scanner, under qemu
+# make check-install   install from a tarball, a package and a clone, with gcc and clang
 # make bench           the speed targets, each against its baseline
 # make check-fuzz      a short, seeded pass of the fuzzers; `make fuzz` runs each for FUZZ_SECONDS (600)
-# make lint            warnings, banned calls, clang-format, clang-tidy, shellcheck, mandoc, flake8, mypy, eslint, tsc
+# make lint            warnings, banned calls, include cycles, and the linters of C, sh, mdoc, Python and JavaScript
 # make format          format the C sources
 #
-# BUILD=FOLDER builds elsewhere, and ISAL=no uses zlib.
+# CC, CPPFLAGS, CFLAGS and LDFLAGS are honoured. BUILD=FOLDER builds elsewhere, and ISAL=no uses zlib.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -30,7 +34,8 @@ OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 PACKAGE_GROUPS := build $(if $(OTHER_GOALS),,test) $(if $(filter check%,$(OTHER_GOALS)),test) \
 	$(if $(filter lint% format,$(OTHER_GOALS)),test lint) $(if $(filter check-browser,$(OTHER_GOALS)),browser) \
 	$(if $(filter fuzz check-fuzz,$(OTHER_GOALS)),test fuzz) $(if $(filter check-arm,$(OTHER_GOALS)),arm) \
-	$(if $(filter bench,$(OTHER_GOALS)),test bench)
+	$(if $(filter bench,$(OTHER_GOALS)),test bench) $(if $(filter deb check-install,$(OTHER_GOALS)),deb) \
+	$(if $(filter check-install,$(OTHER_GOALS)),install)
 
 .PHONY: $(MAKECMDGOALS) after-deps
 
@@ -120,7 +125,7 @@ $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
 clean:
 	rm -rf $(BUILD)
 
-include common/embed.mk tests/tests.mk tests/fuzz/fuzz.mk .ci/lint.mk
+include common/embed.mk tools/install.mk tests/tests.mk tests/fuzz/fuzz.mk .ci/lint.mk
 $(EMBED_FOLDERS:%=$(BUILD)/embed/%.o): $(BUILD)/settings/ALL_FLAGS
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -5,7 +5,7 @@ TESTS ?= $(wildcard tests/cli/*.bats tests/unit/test_*.c)
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(filter %.c,$(TESTS)))
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-.PHONY: demo test-programs check check-sanitize check-zlib check-browser
+.PHONY: demo test-programs check check-sanitize check-zlib check-install check-browser
 
 $(GENERATOR): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/gen/*.c)) $(LIBRARY)
 	$(link)
@@ -26,6 +26,9 @@ check-sanitize:
 
 check-zlib:
 	@$(MAKE) $(JOBS) check BUILD=$(BUILD)/zlib ISAL=no TESTS=tests/cli/gzip.bats
+
+check-install: all $(GENERATOR)
+	@tests/run $(BUILD) $(wildcard tests/install/*.bats)
 
 check-browser: all $(GENERATOR)
 	$(call need,node,check-browser)

@@ -12,9 +12,12 @@ static const struct option_spec options[] = {
     {0},
 };
 
-static const struct program program = {"baseline-store", "put|get|list|remove [FILE]...",
+static const struct program program = {"baseline-store",
+                                       "put|get|list|remove [FILE]...",
                                        "Keep the results of op-dispatch, and find them again.",
-                                       "baseline-store list | trace-report", options};
+                                       "baseline-store list | trace-report",
+                                       options,
+                                       .actions = "put|get|list|remove"};
 
 static enum store_action action_named(const char *name)
 {

@@ -1,10 +1,12 @@
+#include "diff/gate.h"
 #include "diff/stage.h"
 #include "record/filter.h"
 
 static struct strings by;
+static double fail_slower = -1;
 static bool only;
 
-static const struct option_spec options[] = {OPTION_BY(&by), OPTION_ONLY(&only), {0}};
+static const struct option_spec options[] = {OPTION_BY(&by), OPTION_FAIL_SLOWER(&fail_slower), OPTION_ONLY(&only), {0}};
 
 static const struct program program = {"op-diff", "[FILE]...",
                                        "Sum the pairs of two traces by a key, largest gap first.",
@@ -15,5 +17,7 @@ int main(int argc, char **argv)
     struct strings files = options_parse(&program, argc, argv);
     struct pipeline pipeline = {0};
     diff_stage_add(&pipeline, by);
+    if (fail_slower >= 0)
+        gate_stage_add(&pipeline, fail_slower);
     return filter_run(&pipeline, files, RECORD_PAIR, only);
 }

@@ -6,15 +6,16 @@ static struct dispatch_options dispatch = {
 static bool script, parse;
 
 static const struct option_spec options[] = {
-    {"shape", "[NAME=]SIZES", "a tensor's sizes, or those of all (1024,1024)", .list = &dispatch.script.shapes},
-    {"dtype", "[NAME=]TYPE", "a tensor's type, or that of all (float16; float32 on a CPU)",
+    {"shape", "[NAME=]SIZES", "a tensor's sizes, or those of all (default: 1024,1024)",
+     .list = &dispatch.script.shapes},
+    {"dtype", "[NAME=]TYPE", "a tensor's type, or that of all (default: float16; float32 on a CPU)",
      .list = &dispatch.script.dtypes},
     {"device", "DEVICE", "profile GPU kernels, on ROCm too, or CPU ops", .choices = "cuda|cpu",
      .string = &dispatch.script.device},
-    {"warmup", "N", "calls before the profiler starts (10)", .index = &dispatch.script.warmup},
-    {"runs", "N", "calls to profile (100)", .index = &dispatch.script.runs},
-    {"timeout", "SECONDS", "the most that a script may take (120)", .number = &dispatch.timeout},
-    {"python", "PROGRAM", "the Python that has PyTorch (python3)", .string = &dispatch.python},
+    {"warmup", "N", "calls before the profiler starts (default: 10)", .index = &dispatch.script.warmup},
+    {"runs", "N", "calls to profile (default: 100)", .index = &dispatch.script.runs},
+    {"timeout", "SECONDS", "the most that a script may take (default: 120)", .number = &dispatch.timeout},
+    {"python", "PROGRAM", "the Python that has PyTorch (default: python3)", .string = &dispatch.python},
     {"target", "TARGET", "run on USER@HOST[:PORT] or a spec's machine; may be repeated", .list = &dispatch.targets},
     {"script", NULL, "print the profiling script, and run nothing", .flag = &script},
     {"parse", NULL, "take no call, and read a script's output from the files", .flag = &parse},

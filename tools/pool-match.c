@@ -1,13 +1,15 @@
+#include "fleet/logins.h"
 #include "fleet/match.h"
 #include "fleet/pools.h"
 #include "io/folder.h"
 #include "record/filter.h"
+#include "record/reader.h"
 #include "record/writer.h"
 
 #include <unistd.h>
 
 static struct match_options match;
-static const char *sort;
+static const char *sort, *format = "ndjson";
 static bool list, only;
 
 static const struct option_spec options[] = {
@@ -19,6 +21,8 @@ static const struct option_spec options[] = {
     {"min-gpus", "N", "at least so many GPUs", .string = &match.fields[QUERY_MIN_GPUS]},
     {"max-price", "USD", "at most this price per hour", .string = &match.fields[QUERY_MAX_PRICE]},
     {"sort", "KEY", "by id, or the cheapest first", .choices = "id|price", .string = &sort},
+    {"format", "FORMAT", "write records, or lines for parallel's --sshloginfile", 'f', "ndjson|sshlogin",
+     .string = &format},
     {"explain", NULL, "say on standard error why each target failed", .flag = &match.explain},
     {"list", NULL, "print the pools instead", .flag = &list},
     OPTION_ONLY(&only),
@@ -46,9 +50,10 @@ int main(int argc, char **argv)
 {
     struct strings files = options_parse(&program, argc, argv);
     struct pipeline pipeline = {0};
+    bool as_logins = strcmp(format, "sshlogin") == 0;
     if (list) {
-        if (files.count || options_ask_something())
-            options_refuse("--list prints every pool, and takes no pool or condition");
+        if (files.count || options_ask_something() || as_logins)
+            options_refuse("--list prints every pool as a record, and takes no pool or condition");
         writer_stage_add(&pipeline, (struct writer_options){0});
         pools_list(&pipeline);
         return pipeline_end(&pipeline);
@@ -61,5 +66,9 @@ int main(int argc, char **argv)
     }
     match.by_price = sort && strcmp(sort, "price") == 0;
     match_stage_add(&pipeline, &match);
-    return filter_run(&pipeline, files, RECORD_OTHER, only);
+    if (!as_logins)
+        return filter_run(&pipeline, files, RECORD_OTHER, only);
+    logins_stage_add(&pipeline);
+    reader_run(&pipeline, files, RECORD_OTHER);
+    return pipeline_end(&pipeline);
 }

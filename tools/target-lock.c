@@ -3,7 +3,7 @@
 static struct lock_request request;
 
 static const struct option_spec options[] = {
-    {"wait", "SECONDS", "wait this long for a target to come free (0)", 'w', .number = &request.wait},
+    {"wait", "SECONDS", "wait this long for a target to come free (default: 0)", 'w', .number = &request.wait},
     {"remote", NULL, "also hold a lock on the target itself, through ssh", .flag = &request.remote},
     {0},
 };

@@ -6,8 +6,8 @@ static int32_t jobs = 16;
 
 static const struct option_spec options[] = {
     {"local", NULL, "probe this machine", .flag = &request.local},
-    {"jobs", "N", "probe this many at once (16)", 'j', .index = &jobs},
-    {"timeout", "SECONDS", "give up on a target after this long (60)", .number = &request.remote.timeout},
+    {"jobs", "N", "probe this many at once (default: 16)", 'j', .index = &jobs},
+    {"timeout", "SECONDS", "give up on a target after this long (default: 60)", .number = &request.remote.timeout},
     OPTION_ONLY(&request.only),
     {0},
 };

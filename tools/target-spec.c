@@ -5,14 +5,17 @@ static struct spec_request request;
 
 static const struct option_spec options[] = {
     {"name", "NAME", "with add: store the spec under this name", .string = &request.name},
-    {"force", NULL, "replace a spec that exists; remove without asking", 'f', .flag = &request.force},
+    {"force", NULL, "replace a spec that exists; remove without asking", .flag = &request.force},
     {0},
 };
 
 static const struct program program = {
-    "target-spec", "list | show [NAME] | add FILE | remove NAME | default [NAME] | init TYPE NAME [KEY=VALUE]...",
+    "target-spec",
+    "list | show [NAME] | add FILE | remove NAME | default [NAME] | init TYPE NAME [KEY=VALUE]...",
     "Keep the specs that describe machines, owned or to be rented.",
-    "target-spec init baremetal lab ssh_target=me@lab.example:22 gpu_type=MI300X", options};
+    "target-spec init baremetal lab ssh_target=me@lab.example:22 gpu_type=MI300X",
+    options,
+    .actions = "list|show|add|remove|default|init"};
 
 static const struct command {
     const char *name, *operands;

@@ -1,4 +1,5 @@
 #include "compare/compare.h"
+#include "diff/gate.h"
 #include "diff/stage.h"
 
 static struct compare_options compare = {
@@ -6,13 +7,12 @@ static struct compare_options compare = {
 static const char *baseline;
 
 static const struct option_spec options[] = {
-    REPORT_OPTIONS(compare.report, REPORT_FORMATS "|ndjson"),
+    VIEW_OPTIONS(compare.view),
     {"layers", NULL, "add tables by role and by layer", .flag = &compare.layers},
     OPTION_BY(&compare.by),
     ALIGN_OPTIONS(compare.align),
     {"baseline", "FILE", "take this trace as B, the reference", .string = &baseline},
-    {"fail-slower", "PCT", "exit with status 1 if A's step is longer by more than this and beyond noise",
-     .number = &compare.fail_slower},
+    OPTION_FAIL_SLOWER(&compare.fail_slower),
     ROOFLINE_OPTIONS(compare.roofline),
     OPTION_RULES(compare.classify),
     EXTRACT_OPTIONS(compare.extract),

@@ -1,9 +1,9 @@
 #include "record/reader.h"
-#include "report/stage.h"
+#include "view/view.h"
 
-static struct report_options report;
+static struct view_options view;
 
-static const struct option_spec options[] = {REPORT_OPTIONS(report, REPORT_FORMATS), {0}};
+static const struct option_spec options[] = {VIEW_OPTIONS(view), {0}};
 
 static const struct program program = {"trace-report", "[FILE]...", "Turn records into a report for people.",
                                        "op-diff --by layer < pairs.ndjson | trace-report", options};
@@ -12,7 +12,7 @@ int main(int argc, char **argv)
 {
     struct strings files = options_parse(&program, argc, argv);
     struct pipeline pipeline = {0};
-    report_stage_add(&pipeline, &report);
+    view_stage_add(&pipeline, view);
     reader_run(&pipeline, files, RECORD_OTHER);
     return pipeline_end(&pipeline);
 }

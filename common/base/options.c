@@ -1,5 +1,6 @@
 #include "base/options.h"
 
+#include "base/completion.h"
 #include "base/mem.h"
 #include "base/message.h"
 #include "base/number.h"
@@ -10,8 +11,9 @@
 enum { MOST_OPTIONS = 48, FIRST_LONG_CODE = 256, HELP_COLUMN = 26 };
 
 struct parser {
-    struct option_spec specs[MOST_OPTIONS];
+    struct option_spec specs[MOST_OPTIONS + 1];
     size_t count;
+    const char *shell;
     bool help, version, quiet, strict;
 };
 
@@ -28,19 +30,10 @@ void options_refuse(const char *format, ...)
     exit(trouble_status);
 }
 
-static _Noreturn void exit_after_printing(void)
-{
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        exit(EXIT_DONE);
-    message_error("cannot write to standard output");
-    exit(trouble_status);
-}
-
 static void print_help(const struct program *program, const struct parser *parser)
 {
     printf("Usage: %s [OPTION]... %s\n%s\n\nOptions:\n", program->name, program->operands, program->summary);
-    for (size_t i = 0; i < parser->count; i++) {
-        const struct option_spec *spec = &parser->specs[i];
+    for (const struct option_spec *spec = parser->specs; spec->name; spec++) {
         int width = spec->letter ? printf("  -%c, ", spec->letter) : printf("      ");
         width += printf("--%s%s%s", spec->name, spec->value ? " " : "", spec->value ? spec->value : "");
         printf("%*s%s", MAX(2, HELP_COLUMN - width), "", spec->help);
@@ -49,6 +42,22 @@ static void print_help(const struct program *program, const struct parser *parse
         printf("\n");
     }
     printf("\nExample:\n  %s\n\nSee 'man %s'.\n", program->example, program->name);
+}
+
+static _Noreturn void answer_and_exit(const struct program *program, const struct parser *parser)
+{
+    if (parser->help)
+        print_help(program, parser);
+    else if (parser->version)
+        printf("%s (kernpipe) %s\n", program->name, KERNPIPE_VERSION);
+    else if (strcmp(parser->shell, "bash") == 0)
+        completion_print_bash(program, parser->specs);
+    else
+        completion_print_zsh(program, parser->specs);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        exit(EXIT_DONE);
+    message_error("cannot write to standard output");
+    exit(trouble_status);
 }
 
 static bool is_choice(const char *choices, const char *value)
@@ -99,6 +108,15 @@ static _Noreturn void refuse_option(const struct parser *parser, int code, const
     options_refuse("unknown option '%s'", argument);
 }
 
+/* getopt takes any unique start of a name, so a script that used one could be broken by a new option. */
+static void refuse_abbreviation(const struct option_spec *spec, char **argv)
+{
+    const char *written = argv[optind - (!spec->flag && optarg == argv[optind - 1] ? 2 : 1)];
+    int len = (int)strcspn(written, "=");
+    if ((size_t)len != strlen("--") + strlen(spec->name))
+        options_refuse("unknown option '%.*s'; write --%s in full", len, written, spec->name);
+}
+
 static void read_options(const struct parser *parser, int argc, char **argv)
 {
     struct option longs[MOST_OPTIONS + 1] = {0};
@@ -117,6 +135,8 @@ static void read_options(const struct parser *parser, int argc, char **argv)
         const struct option_spec *spec = find_spec(parser, code);
         if (!spec)
             refuse_option(parser, code, argv[optind - 1]);
+        if (code >= FIRST_LONG_CODE)
+            refuse_abbreviation(spec, argv);
         store(spec, optarg);
     }
 }
@@ -140,6 +160,7 @@ struct strings options_parse(const struct program *program, int argc, char **arg
         {"quiet", NULL, "print no progress or notices on standard error", 'q', .flag = &parser.quiet},
         {"help", NULL, "print this help", 'h', .flag = &parser.help},
         {"version", NULL, "print the version", .flag = &parser.version},
+        {"completion", "SHELL", "", .choices = "bash|zsh", .string = &parser.shell},
     };
     for (const struct option_spec *spec = program->options; spec && spec->name; spec++)
         if (parser.count < MOST_OPTIONS - COUNT_OF(shared))
@@ -154,11 +175,8 @@ struct strings options_parse(const struct program *program, int argc, char **arg
     message_init(program->name, false, false);
     read_options(&parser, argc, argv);
     message_init(program->name, parser.quiet, parser.strict);
-    if (parser.help)
-        print_help(program, &parser);
-    else if (parser.version)
-        printf("%s (kernpipe) %s\n", program->name, KERNPIPE_VERSION);
-    if (parser.help || parser.version)
-        exit_after_printing();
+    parser.specs[--parser.count].name = NULL; /* --completion is for installers, so it is not listed */
+    if (parser.help || parser.version || parser.shell)
+        answer_and_exit(program, &parser);
     return (struct strings){(const char **)argv + optind, (size_t)(argc - optind)};
 }

@@ -1,4 +1,5 @@
-/* Command lines. One table per program drives parsing and --help. Every program has --help, --version, --quiet and
+/* Command lines. One table per program drives parsing, --help and completion. Every program has --help, --version,
+ * --quiet and
  * --strict. */
 #ifndef KERNPIPE_BASE_OPTIONS_H
 #define KERNPIPE_BASE_OPTIONS_H
@@ -21,7 +22,7 @@ struct option_spec {
     const char *value; /* its name in the help; NULL for a flag */
     const char *help;
     char letter;
-    const char *choices; /* for `string`: "text|csv" */
+    const char *choices; /* "text|csv"; checked for a `string`, and only shown for a `list` */
     bool *flag;
     const char **string;
     struct strings *list; /* the option may be repeated */
@@ -37,10 +38,12 @@ struct program {
     const struct option_spec *options; /* ends with an entry without a name */
     /* For a program that runs a command: gets the words after "--", which end with NULL. */
     struct strings *command;
-    int trouble_status; /* in place of 2, where that could be the command's own */
+    int trouble_status;  /* in place of 2, where that could be the command's own */
+    const char *actions; /* what the first operand may be, for completion: "put|get" */
 };
 
-/* Fills the targets and returns the operands. Exits after --help or --version, and with status 2 on misuse. */
+/* Fills the targets and returns the operands. Exits after --help, --version or --completion, and with status 2 on
+ * misuse. */
 struct strings options_parse(const struct program *program, int argc, char **argv);
 
 /* Reports misuse, points to --help and exits with status 2. */

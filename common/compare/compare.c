@@ -4,7 +4,6 @@
 #include "diff/gate.h"
 #include "diff/stage.h"
 #include "fusion/stage.h"
-#include "record/writer.h"
 #include "same/stage.h"
 #include "stat/stage.h"
 
@@ -34,10 +33,7 @@ int compare_run(const char *a, const char *b, const struct compare_options *opti
     advise_stage_add(&pipeline);
     if (options->fail_slower >= 0)
         gate_stage_add(&pipeline, options->fail_slower);
-    if (options->report.format && strcmp(options->report.format, "ndjson") == 0)
-        writer_stage_add(&pipeline, (struct writer_options){.path = options->report.path});
-    else
-        report_stage_add(&pipeline, &options->report);
+    view_stage_add(&pipeline, options->view);
     extract_run(&pipeline, (struct strings){(const char *[]){a, b}, SIDES}, &options->extract);
     return pipeline_end(&pipeline);
 }

@@ -4,9 +4,9 @@
 
 #include "align/stage.h"
 #include "classify/stage.h"
-#include "report/stage.h"
 #include "roofline/stage.h"
 #include "trace/extract.h"
+#include "view/view.h"
 
 struct compare_options {
     struct extract_options extract;
@@ -14,7 +14,7 @@ struct compare_options {
     struct align_options align;
     struct roofline_options roofline;
     struct strings by;
-    struct report_options report; /* its format may also be "ndjson" */
+    struct view_options view; /* its format may also be "ndjson" */
     bool layers;
     double fail_slower; /* percent; negative for no gate */
 };

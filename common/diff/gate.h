@@ -4,6 +4,12 @@
 
 #include "record/pipeline.h"
 
+#define OPTION_FAIL_SLOWER(target)                                                                           \
+    {                                                                                                        \
+        "fail-slower", "PCT", "exit with status 1 if a's step is longer by more than this and beyond noise", \
+            .number = (target)                                                                               \
+    }
+
 /* Writes a `gate` record. A gate that trips makes the exit status 1, and one that can't judge makes it 2. */
 void gate_stage_add(struct pipeline *pipeline, double percent);
 

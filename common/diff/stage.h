@@ -6,9 +6,9 @@
 #include "diff/keys.h"
 #include "record/pipeline.h"
 
-#define OPTION_BY(target)                                                              \
-    {                                                                                  \
-        "by", "KEY[,KEY]", "group by " DIFF_KEYS " (default: class)", .list = (target) \
+#define OPTION_BY(target)                                                                      \
+    {                                                                                          \
+        "by", "KEY[,KEY]", "group by (default: class)", .choices = DIFF_KEYS, .list = (target) \
     }
 
 /* Adds the stage, with one table for each entry of `by`. A key that it doesn't know fails the pipeline. */

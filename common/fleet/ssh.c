@@ -184,6 +184,27 @@ bool ssh_start(struct process *process, const struct target *target, double time
     return started;
 }
 
+bool ssh_add_command(struct buf *out, const struct target *target, struct error *error)
+{
+    static const char plain[] = "-=.@_/0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    struct buf key = {0};
+    word_list words = {0};
+    bool usable = check_address_and_key(target, &key, error) && home_prepare("", error);
+    if (usable)
+        push_options(&words, target, buf_text(&key), LONGEST_CONNECT_S);
+    buf_puts(out, "ssh");
+    for (size_t i = 0; i < words.count; i++) {
+        buf_putc(out, ' ');
+        if (words.items[i][strspn(words.items[i], plain)])
+            shell_add_quoted(out, text_of(words.items[i]));
+        else
+            buf_puts(out, words.items[i]);
+    }
+    free(words.items);
+    buf_release(&key);
+    return usable;
+}
+
 static void explain_host_key(const struct target *target, struct error *error)
 {
     struct buf name = {0};

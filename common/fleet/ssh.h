@@ -20,6 +20,9 @@ bool ssh_is_installed(struct error *error);
 /* Starts `sh -s` on the target, which has `timeout` seconds to answer. On failure stores just the cause. */
 bool ssh_start(struct process *process, const struct target *target, double timeout, struct error *error);
 
+/* Appends, for a shell, the ssh and the options that ssh_start() would use, without the host. */
+bool ssh_add_command(struct buf *out, const struct target *target, struct error *error);
+
 /* Stores why ssh failed and what to do, from what it wrote to standard error. Returns false. */
 bool ssh_explain(const struct target *target, struct text said, struct error *error);
 

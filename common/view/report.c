@@ -1,18 +1,18 @@
-#include "report/stage.h"
-
+/* The formats that are made from findings: text, Markdown, CSV and HTML. */
 #include "html/page.h"
 #include "io/output.h"
 #include "record/writer.h"
 #include "report/csv.h"
 #include "report/screen.h"
 #include "report/sections.h"
+#include "view/stages.h"
 
 /* Rows of the main table. A file can be scrolled, so it has room for more than a screen. */
 enum { FILE_ROWS = 24 };
 
 struct report_stage {
     struct stage stage;
-    struct report_options options;
+    struct view_options options;
     struct findings findings;
     struct page *page;
     struct buf bulk; /* the kernels or pairs, if a CSV table may have to list them */
@@ -20,7 +20,7 @@ struct report_stage {
 
 static bool is_format(const struct report_stage *self, const char *format)
 {
-    return strcmp(self->options.format ? self->options.format : "text", format) == 0;
+    return strcmp(self->options.format, format) == 0;
 }
 
 static bool may_list(const struct report_stage *self, const struct record *record)
@@ -101,7 +101,7 @@ static void report_release(struct stage *stage)
         page_free(self->page);
 }
 
-void report_stage_add(struct pipeline *pipeline, const struct report_options *options)
+void report_stage_add(struct pipeline *pipeline, const struct view_options *options)
 {
     struct report_stage *self = mem_alloc(1, sizeof *self);
     self->options = *options;
@@ -110,7 +110,4 @@ void report_stage_add(struct pipeline *pipeline, const struct report_options *op
     self->stage =
         (struct stage){report_push, report_finish, NULL, report_release, self->page ? ALL_FIELDS : FINDINGS_FIELDS};
     pipeline_add(pipeline, &self->stage);
-    if (options->type && !is_format(self, "csv"))
-        error_set(&pipeline->error,
-                  "--type chooses the records of a CSV table; add --format csv, or select them with jq");
 }

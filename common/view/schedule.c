@@ -1,0 +1,98 @@
+#include "view/schedule.h"
+
+/* The pause after a scene, as a share of its length. */
+enum { PAUSE_DIVISOR = 20 };
+
+static uint32_t scene_of(struct schedule *self, uint64_t key, bool excluded)
+{
+    uint32_t scene = map_number(&self->scene_numbers, key);
+    if (scene == self->scenes.count)
+        VEC_PUSH(&self->scenes, (struct scene){excluded});
+    return scene;
+}
+
+static void add_entry(struct schedule *self, struct entry entry)
+{
+    if (entry.kernel.start == NO_TIME) {
+        self->untimed++;
+        return;
+    }
+    entry.twin = NO_TWIN;
+    entry.end = kernel_end(&entry.kernel);
+    entry.start = MAX(entry.kernel.start, entry.end - kernel_time(&entry.kernel));
+    VEC_PUSH(&self->entries, entry);
+}
+
+void schedule_add_kernel(struct schedule *schedule, int32_t trace, const struct kernel *kernel)
+{
+    add_entry(schedule, (struct entry){*kernel, trace, scene_of(schedule, 0, false)});
+}
+
+void schedule_add_pair(struct schedule *schedule, const struct pair *pair)
+{
+    size_t first = schedule->entries.count;
+    bool excluded = pair->status == SYM_EXCLUDED;
+    for (int side = 0; side < SIDES; side++) {
+        const struct kernel *kernel = pair->kernels[side];
+        if (!kernel)
+            continue;
+        uint64_t key = excluded ? hash_mix(map_key((uint32_t)side + 1, pair->reason), (uint32_t)kernel->step)
+                                : hash_mix(0, (uint32_t)pair_step(pair));
+        add_entry(schedule, (struct entry){*kernel, side, scene_of(schedule, key, excluded), NO_TWIN, pair->status,
+                                           pair->reason, pair->side_stream});
+    }
+    if (schedule->entries.count == first + SIDES) {
+        schedule->entries.items[first].twin = first + 1;
+        schedule->entries.items[first + 1].twin = first;
+    }
+}
+
+static void start_each_trace_at_zero(struct schedule *self)
+{
+    struct map numbers = {0};
+    VEC(int64_t) origins = {0};
+    for (size_t i = 0; i < self->entries.count; i++) {
+        const struct entry *entry = &self->entries.items[i];
+        uint32_t number = map_number(&numbers, map_key(entry->scene, (uint32_t)entry->trace));
+        if (number == origins.count)
+            VEC_PUSH(&origins, entry->start);
+        origins.items[number] = MIN(origins.items[number], entry->start);
+    }
+    for (size_t i = 0; i < self->entries.count; i++) {
+        struct entry *entry = &self->entries.items[i];
+        int64_t length = entry->end - entry->start;
+        int64_t origin = origins.items[map_number(&numbers, map_key(entry->scene, (uint32_t)entry->trace))];
+        entry->start = time_add(entry->start, -origin);
+        entry->end = time_add(entry->start, length);
+        self->scenes.items[entry->scene].length = MAX(self->scenes.items[entry->scene].length, entry->end);
+    }
+    free(origins.items);
+    map_release(&numbers);
+}
+
+void schedule_settle(struct schedule *schedule)
+{
+    start_each_trace_at_zero(schedule);
+    int64_t clock = 0;
+    for (int excluded = 0; excluded < 2; excluded++) {
+        for (size_t i = 0; i < schedule->scenes.count; i++) {
+            struct scene *scene = &schedule->scenes.items[i];
+            if (scene->excluded != excluded)
+                continue;
+            scene->start = clock;
+            clock = time_add(time_add(clock, scene->length), scene->length / PAUSE_DIVISOR + 1);
+        }
+    }
+    for (size_t i = 0; i < schedule->entries.count; i++) {
+        struct entry *entry = &schedule->entries.items[i];
+        entry->start = time_add(entry->start, schedule->scenes.items[entry->scene].start);
+        entry->end = time_add(entry->end, schedule->scenes.items[entry->scene].start);
+    }
+}
+
+void schedule_release(struct schedule *schedule)
+{
+    free(schedule->entries.items);
+    free(schedule->scenes.items);
+    map_release(&schedule->scene_numbers);
+}
