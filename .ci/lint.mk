@@ -1,12 +1,13 @@
 # Static checks. Each part is also a goal of its own.
 
 C_FILES := $(wildcard tools/*.c common/*/*.[ch] tests/*/*.[ch])
-SHELL_FILES := .ci/run .ci/deps .ci/banned tests/run tests/demo tests/fuzz/run $(wildcard tests/cli/*.bash tests/cli/*.bats)
+SHELL_FILES := .ci/run .ci/deps .ci/banned .ci/deb .ci/one-way tests/run tests/demo tests/fuzz/run
+SHELL_FILES += $(wildcard tests/*/*.bash tests/*/*.bats)
 SHELL_FILES += $(wildcard common/*/*/*.sh)
 PAGE_SCRIPTS := $(wildcard common/html/assets/*.js)
 MAN_PAGES := $(wildcard man/*.[1-9])
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%.ok,$(wildcard tools/*.c) $(SOURCES))
-LINT_PARTS := lint-banned lint-format lint-shell lint-man lint-js lint-python lint-compile
+LINT_PARTS := lint-banned lint-one-way lint-format lint-shell lint-man lint-js lint-python lint-compile
 
 need = @command -v $(1) >/dev/null || \
 	{ echo "$(1) is missing; run 'make deps $(or $(2),lint)' to install it" >&2; exit 1; }
@@ -19,6 +20,9 @@ lint:
 
 lint-banned:
 	@.ci/banned $(C_FILES)
+
+lint-one-way:
+	@.ci/one-way common
 
 lint-format:
 	$(call need,$(CLANG_FORMAT))
