@@ -401,7 +401,7 @@ void html_add_data(struct buf *out, struct tally *tally, const struct findings *
         .out = &json,
         .findings = findings,
         .phases = MAX(tally->phases.count, (size_t)1),
-        .scrambled = findings_with(findings, "warning", "code", "SCRAMBLED_GRAPH").len > 0,
+        .scrambled = findings_are_scrambled(findings),
         .different_work = findings_with(findings, "warning", "code", "DIFFERENT_WORKLOAD").len > 0,
         .labels = {LABEL_BYTES, LONGEST_LABEL},
         .details = {DETAIL_BYTES, LONGEST_DETAIL},

@@ -36,6 +36,13 @@ data_of() {
     (($(wc -c <many) < $(wc -c <few) + 5000))
 }
 
+@test "the page blames no scrambled kernel, even if the warning was dropped" {
+    generate a --layers 8 --fault scrambled
+    generate b --layers 8
+    align | op-diff | jq -c 'select(.type != "warning")' | trace-report -f html >page
+    data_of page | holds '.[0] | .scrambled and (.phases[0] | .rows == null and .classes == null)'
+}
+
 @test "no name becomes markup" {
     named '</script><script>alert(1)</script>' '<!--' | jq -c '{type: "pair", a: ., b: .}' | op-diff --by name |
         trace-report -f html >page
