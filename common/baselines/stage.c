@@ -67,7 +67,7 @@ static void baseline_push(struct stage *stage, struct record *record)
     }
     struct baseline baseline;
     self->has_input = true;
-    if (baseline_read(&baseline, record->line, &stage->pipeline->error))
+    if (baseline_read(&baseline, record->line, &stage->pipeline->bad_record))
         act(self, &baseline, record);
     baseline_release(&baseline);
 }

@@ -29,7 +29,7 @@ static void gathering_push(struct stage *stage, struct record *record)
     if (!record_is_target(record))
         return;
     struct target target = target_blank;
-    if (target_read(&target, record->line, &stage->pipeline->error))
+    if (target_read(&target, record->line, &stage->pipeline->bad_record))
         add_target(((struct gathering_stage *)stage)->targets, &target);
     else
         target_release(&target);

@@ -38,7 +38,7 @@ static void reconcile_push(struct stage *stage, struct record *record)
         take_warning(self, record->line);
     if (record_is_target(record)) {
         VEC_PUSH(&self->targets, target_blank);
-        if (!target_read(&self->targets.items[self->targets.count - 1], record->line, &stage->pipeline->error))
+        if (!target_read(&self->targets.items[self->targets.count - 1], record->line, &stage->pipeline->bad_record))
             return;
     }
     stage_pass(stage, record);

@@ -37,7 +37,7 @@ static void terminate_push(struct stage *stage, struct record *record)
     struct target target;
     if (!record_is_target(record))
         stage_pass(stage, record);
-    else if (target_read(&target, record->line, &stage->pipeline->error))
+    else if (target_read(&target, record->line, &stage->pipeline->bad_record))
         add_target((struct terminate_stage *)stage, target);
     else
         target_release(&target);

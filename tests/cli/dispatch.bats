@@ -166,6 +166,8 @@ modelled() {
     holds '.[0].from_cache and .[0].target != "two"' out
     dispatch 2 - </dev/null
     has err 'no targets'
+    echo '{"type": "target"}' | dispatch 2 -
+    has err ':1: a target has no "resource_id"'
 }
 
 @test "--parse finds results among noise, and refuses what is not one" {

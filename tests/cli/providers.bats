@@ -282,3 +282,10 @@ BINDINGS='of("binding") | map([.state, .spec_name, .resource_id])'
     has err used.toml
     gives '[["bound","used","a"]]' "$BINDINGS" <out
 }
+
+@test "target-reconcile names the line of a bad target" {
+    cloud_start
+    printf '%s\n' '{"resource_id": "a"}' '{"resource_id": "b", "gpu_count": "many"}' >targets
+    exits 2 target-reconcile targets
+    has err 'targets:2: .*"gpu_count" must be'
+}

@@ -318,6 +318,9 @@ job_ends_with() {
     cloud_start
     pod a kernpipe-x-1700000000
     { target-list && echo nonsense; } | exits 2 target-terminate --yes
+    { target-list | jq -c 'select(.type == "target")' && echo '{"type": "target"}'; } >targets
+    exits 2 target-terminate --yes targets
+    has err 'targets:2: a target has no "resource_id"'
     exits 1 target-terminate --yes </dev/null
     exits 1 target-terminate --yes --id 'a?x'
     exits 2 target-terminate --yes --force --id ../pods/a

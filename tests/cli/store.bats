@@ -136,5 +136,6 @@ finds() {
     for change in 'del(.op)' '.inputs = 3' '.kernels[0].duration_us = -1'; do
         baseline "$change" >given
         exits 2 baseline-store put given
+        has err '^baseline-store: given:1: '
     done
 }
