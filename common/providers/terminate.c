@@ -19,12 +19,12 @@ struct terminate_stage {
     struct buf failed_ids;
 };
 
-/* Once each, though a pipe may name it twice. Takes over the target. */
+/* Once each, though a pipe may name it twice, and --id again with no provider. Takes over the target. */
 static void add_target(struct terminate_stage *self, struct target target)
 {
     for (size_t i = 0; i < self->targets.count; i++) {
         if (self->targets.items[i].resource_id == target.resource_id &&
-            self->targets.items[i].provider == target.provider) {
+            (!target.provider || self->targets.items[i].provider == target.provider)) {
             target_release(&target);
             return;
         }

@@ -273,7 +273,7 @@ job_ends_with() {
     has err 'give --yes'
     cmp out targets
     calls DELETE 0
-    exits 0 target-terminate --yes targets targets
+    exits 0 target-terminate --yes --id a targets targets
     calls DELETE 1
     exits 0 target-terminate --yes targets
     has err 'gone already'
