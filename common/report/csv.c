@@ -26,7 +26,8 @@ static void set_cell(struct sheet *self, struct text outer, struct text key, str
     buf_add(&self->name, json_decode_key(outer, &self->scratch));
     buf_puts(&self->name, outer.len ? "." : "");
     buf_add(&self->name, json_decode_key(key, &self->scratch));
-    if (text_is(key, "type") || (text_is(value, "null") && !text_is(key, "key")))
+    bool is_record_type = text_is(key, "type") && (!outer.len || text_is(value, "\"kernel\""));
+    if (is_record_type || (text_is(value, "null") && !text_is(key, "key")))
         return;
     bool room = self->names.texts.count < MOST_COLUMNS;
     uint32_t id =

@@ -214,3 +214,8 @@ remote_smi() {
     has err ':1: .*resource_id'
     exits 2 target-probe --local -j 0
 }
+
+@test "a label named type has a column in CSV like any other" {
+    echo '{"type": "target", "resource_id": "a", "labels": {"type": "spot"}}' | trace-report --format csv >out
+    printf 'resource_id,labels.type\na,spot\n' | cmp - out
+}
