@@ -46,7 +46,7 @@ static void add_variant(struct kernel_adviser *self, uint32_t topic, const struc
                            map_key(kernel_title(&group->kernels[side].items[i]), (uint32_t)side));
     uint32_t number = map_number(&self->variant_numbers, key);
     if (number == self->variants.count) {
-        struct variant variant = {topic, .evidence = group->evidence};
+        struct variant variant = {topic};
         for (int side = 0; side < SIDES; side++) {
             variant.main[side] = group->kernels[side].count ? *group_main_kernel(group, side) : kernel_blank;
             for (size_t i = 0; i < group->kernels[side].count; i++)
@@ -55,7 +55,6 @@ static void add_variant(struct kernel_adviser *self, uint32_t topic, const struc
         VEC_PUSH(&self->variants, variant);
     }
     struct variant *variant = &self->variants.items[number];
-    variant->calls++;
     variant->times[SIDE_A] += group->times[SIDE_A];
     variant->times[SIDE_B] += group->times[SIDE_B];
 }

@@ -12,11 +12,9 @@ enum topic_kind { TOPIC_SLOWER, TOPIC_UNALIGNED, TOPIC_FUSION, TOPIC_EXTRA, TOPI
 /* The groups of a topic that have the same kernels. */
 struct variant {
     uint32_t topic;
-    size_t calls;
     int64_t times[SIDES];
     kernel_list kernels[SIDES]; /* of the first such group */
     struct kernel main[SIDES];  /* kernel_blank for an empty side */
-    unsigned evidence;
 };
 
 struct topic {

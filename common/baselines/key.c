@@ -1,6 +1,5 @@
 #include "baselines/key.h"
 
-#include "json/string.h"
 #include "json/value.h"
 #include "json/write.h"
 

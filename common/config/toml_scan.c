@@ -1,7 +1,5 @@
 #include "config/toml_scan.h"
 
-#include "base/number.h"
-
 #include <errno.h>
 
 static const char decimal_digits[] = "0123456789";

@@ -215,7 +215,6 @@ bool spec_to_target(const struct spec *spec, struct target *target)
         return false;
     symbol written = spec_get(spec, "gpu_type");
     symbol family = gpu_type_of(symbol_string(written));
-    target->status = symbol_of("running");
     target->name = target->spec_name = spec->name;
     target->ssh_key = spec_get(spec, "ssh_key");
     target->gpu_type = family ? family : written;

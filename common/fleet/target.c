@@ -1,7 +1,6 @@
 #include "fleet/target.h"
 
 #include "json/tree.h"
-#include "json/value.h"
 #include "json/write.h"
 
 #include <math.h>
@@ -27,7 +26,7 @@ void labels_set(label_list *labels, symbol key, symbol value)
     VEC_PUSH(labels, (struct label){key, value});
 }
 
-void labels_write(const label_list *labels, const char *key, struct buf *out)
+static void labels_write(const label_list *labels, const char *key, struct buf *out)
 {
     json_open(out, key, '{');
     for (size_t i = 0; i < labels->count; i++) {

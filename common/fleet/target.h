@@ -14,8 +14,6 @@ typedef VEC(struct label) label_list;
 symbol labels_get(const label_list *labels, symbol key);
 /* A value of SYM_NONE removes the label. */
 void labels_set(label_list *labels, symbol key, symbol value);
-/* Appends an object, as the member `key`. */
-void labels_write(const label_list *labels, const char *key, struct buf *out);
 
 /* Unknowns are SYM_NONE, NO_INDEX and NAN. */
 struct target {

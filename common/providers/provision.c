@@ -14,13 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    SSH_SECONDS = 20,
-    PROBE_SECONDS = 120,
-    QUIET_PAUSE_SECONDS = 1,
-    LONGEST_PAUSE_SECONDS = 5,
-    DEFAULT_TIMEOUT_SECONDS = 900
-};
+enum { SSH_SECONDS = 20, PROBE_SECONDS = 120, QUIET_PAUSE_SECONDS = 1, LONGEST_PAUSE_SECONDS = 5 };
 
 static volatile sig_atomic_t caught;
 
@@ -184,11 +178,12 @@ static bool rent(struct pipeline *pipeline, struct rental *rental, double timeou
     return false;
 }
 
+/* Every cloud spec has one, since spec_keys.c gives it a default. */
 static double timeout_of(const struct spec *spec)
 {
     double seconds = 0;
-    return number_parse_real(symbol_text(spec_get(spec, "provision_timeout")), &seconds) ? seconds
-                                                                                         : DEFAULT_TIMEOUT_SECONDS;
+    number_parse_real(symbol_text(spec_get(spec, "provision_timeout")), &seconds);
+    return seconds;
 }
 
 static bool check_type(const struct spec *spec, struct error *error)

@@ -131,12 +131,12 @@ static void add_no_verdict(const struct report *report, const char *why)
 /* Steps of a batch that only one run has may be most of what matters, such as all of its decoding. */
 static void add_left_out(const struct report *report)
 {
-    double least[SIDES] = {0};
+    double shares[SIDES] = {0};
     struct json_walk walk = json_walk(json_get(findings_first(report->findings, "align_summary"), "exclusions"), '[');
     for (struct text item; json_next_item(&walk, &item);)
         if (json_get_symbol(item, "reason") == SYM_UNMATCHED_STEP)
-            least[strcmp(get_string(item, "side"), "b") == 0] = json_get_real(item, "share");
-    if (least[SIDE_A] > 0.25 && least[SIDE_B] > 0.25)
+            shares[strcmp(get_string(item, "side"), "b") == 0] = json_get_real(item, "share");
+    if (shares[SIDE_A] > 0.25 && shares[SIDE_B] > 0.25)
         buf_puts(document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION),
                  "Over a quarter of each run is in steps whose batch the other lacks. The verdict leaves those out.");
     if (findings_with(report->findings, "warning", "code", "LOST_GRAPH_KERNELS").len)

@@ -81,7 +81,8 @@ static double memory_time(const struct op_row *row, const struct hardware *hardw
     return hardware ? (double)row->calls * row->cost.bytes / known(hardware->gbps) : NAN;
 }
 
-double row_ideal_time(const struct op_row *row, const struct hardware *hardware)
+/* The least time that the calls could take; NAN if a peak that it needs is unknown. */
+static double ideal_time(const struct op_row *row, const struct hardware *hardware)
 {
     double compute = compute_time(row, hardware);
     double memory = memory_time(row, hardware);
@@ -123,9 +124,9 @@ void row_write(const struct op_row *row, const struct hardware *hardware, struct
     json_put_real(out, "compute_pct", 100 * compute / time);
     json_put_real(out, "memory_pct", 100 * memory / time);
     json_put_flag(out, "over_peak", compute > time || memory > time);
-    if (isnan(row_ideal_time(row, hardware)))
+    if (isnan(ideal_time(row, hardware)))
         return;
-    json_put_time(out, "ideal_us", time_round(row_ideal_time(row, hardware)));
+    json_put_time(out, "ideal_us", time_round(ideal_time(row, hardware)));
     json_put_string(out, "bound",
                     compute > CLEARLY_NEARER * memory   ? "compute"
                     : memory > CLEARLY_NEARER * compute ? "memory"

@@ -38,8 +38,6 @@ void sheet_release(struct sheet *sheet);
 /* Notes a kernel of the row. An fp32 op that runs a tf32 kernel is held against that peak. */
 void row_note_kernel(struct op_row *row, const struct kernel *kernel);
 
-/* The least time that the row's calls could take, in nanoseconds; NAN if a peak that it needs is unknown. */
-double row_ideal_time(const struct op_row *row, const struct hardware *hardware);
 /* Appends the figures of a `roofline` record. `hardware` may be NULL. */
 void row_write(const struct op_row *row, const struct hardware *hardware, struct buf *out);
 

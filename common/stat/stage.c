@@ -8,7 +8,7 @@
 struct stat_stage {
     struct stage stage;
     size_t top;
-    bool may_be_idle;               /* the input may be budgets already, for the stage after this one */
+    bool may_lack_kernels;          /* the input may be budgets already, for the stage after this one */
     VEC(struct timeline) timelines; /* by trace */
     struct pair_input input;
     struct compared_steps compared;
@@ -75,7 +75,7 @@ static void stat_push(struct stage *stage, struct record *record)
 static void stat_finish(struct stage *stage)
 {
     struct stat_stage *self = (struct stat_stage *)stage;
-    if (!self->may_be_idle && self->timelines.count == 0 && stage->pipeline->catalog.traces.count == 0) {
+    if (!self->may_lack_kernels && self->timelines.count == 0 && stage->pipeline->catalog.traces.count == 0) {
         message_notice("there are no kernels in the input");
         stage->pipeline->answer_is_no = true;
     }
@@ -107,6 +107,6 @@ void stat_stage_add(struct pipeline *pipeline, size_t top, bool merge)
     struct stat_stage *self = mem_alloc(1, sizeof *self);
     self->stage = (struct stage){stat_push, stat_finish, NULL, stat_release, TIMELINE_FIELDS | FIELD_BIT(KERNEL_OP)};
     self->top = top;
-    self->may_be_idle = merge;
+    self->may_lack_kernels = merge;
     pipeline_add(pipeline, &self->stage);
 }
