@@ -1,6 +1,6 @@
 #include "dispatch/machines.h"
 
-#include "fleet/remote.h"
+#include "fleet/address.h"
 #include "fleet/spec.h"
 #include "record/reader.h"
 #include "record/writer.h"

@@ -1,7 +1,6 @@
 #include "fleet/address.h"
 
 #include "base/number.h"
-#include "fleet/remote.h"
 
 #include <inttypes.h>
 

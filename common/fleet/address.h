@@ -7,6 +7,8 @@
 
 enum { ADDRESS_DEFAULT_PORT = 22 };
 
+/* Reads "user@host[:port]" into a bare-metal target. On failure stores just the cause. */
+bool target_from_address(struct target *target, const char *address, struct error *error);
 /* Checks those of the host, user and port that the target has. On failure stores just the cause. */
 bool address_check(const struct target *target, struct error *error);
 

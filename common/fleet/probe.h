@@ -1,4 +1,4 @@
-/* What a machine has installed, as labels. probe_target(), for one machine, is in remote.h. */
+/* What a machine has installed, as labels. */
 #ifndef KERNPIPE_FLEET_PROBE_H
 #define KERNPIPE_FLEET_PROBE_H
 
@@ -9,5 +9,7 @@ struct remote_job probe_job(const struct target *target);
 
 /* Gives the target what its job found, and `probed_at`. False after storing the cause, with the target unchanged. */
 bool probe_apply(struct target *target, const struct remote_job *job, struct error *error);
+/* Both, with the run between them, for one target. The labels are not cached. */
+bool probe_target(struct target *target, const struct remote_options *options, struct error *error);
 
 #endif

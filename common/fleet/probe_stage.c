@@ -1,5 +1,6 @@
 #include "fleet/probe_stage.h"
 
+#include "fleet/address.h"
 #include "fleet/probe.h"
 #include "fleet/state.h"
 #include "record/reader.h"

@@ -6,9 +6,6 @@
 
 #include <signal.h>
 
-/* Reads "user@host[:port]" into a bare-metal target. On failure stores the cause. */
-bool target_from_address(struct target *target, const char *address, struct error *error);
-
 enum remote_outcome {
     REMOTE_RAN,         /* the script ran to its end; `status` is its own */
     REMOTE_UNUSABLE,    /* the target has no usable address or key */
@@ -35,8 +32,5 @@ struct remote_options {
 
 void remote_run(struct remote_job *jobs, size_t count, const struct remote_options *options);
 void remote_job_release(struct remote_job *job);
-
-/* Probes one target and gives it the labels and `probed_at`. It stores nothing. False after storing the cause. */
-bool probe_target(struct target *target, const struct remote_options *options, struct error *error);
 
 #endif

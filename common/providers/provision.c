@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "fleet/home.h"
-#include "fleet/remote.h"
+#include "fleet/probe.h"
 #include "fleet/spec_keys.h"
 #include "fleet/ssh.h"
 #include "fleet/state.h"
