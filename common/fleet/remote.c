@@ -1,5 +1,6 @@
 #include "fleet/remote.h"
 
+#include "base/clock.h"
 #include "base/number.h"
 #include "fleet/ssh.h"
 
@@ -55,7 +56,7 @@ static void run_start(struct run *run, struct remote_job *job, double timeout)
     if (!start_process(run, job, timeout))
         return;
     run->job = job;
-    run->deadline = process_clock() + timeout;
+    run->deadline = clock_seconds() + timeout;
     buf_puts(&run->input, before_script);
     shell_add_quoted(&run->input, job->script);
     buf_puts(&run->input, after_script);
@@ -122,7 +123,7 @@ static void run_step(struct run *run, double timeout)
     bool exited = process_has_exited(&run->process);
     process_send(&run->process, &run->unsent);
     bool drained = !run_receive(run) && exited;
-    bool late = process_clock() >= run->deadline;
+    bool late = clock_seconds() >= run->deadline;
 
     if (run->out_ended && (run->err_ended || drained || late)) {
         job->outcome = REMOTE_RAN;

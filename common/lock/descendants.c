@@ -1,13 +1,12 @@
 #include "lock/descendants.h"
 
+#include "base/clock.h"
 #include "base/map.h"
 #include "base/mem.h"
 #include "base/number.h"
-#include "io/process.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -90,9 +89,9 @@ static size_t signal_all(int number, pid_t spared)
 
 void descendants_stop(pid_t spared)
 {
-    double deadline = process_clock() + GRACE_S;
+    double deadline = clock_seconds() + GRACE_S;
     signal_all(SIGTERM, spared);
     /* SIGCONT lets a stopped process act on its SIGTERM, and counts the others without harming them. */
-    while (signal_all(process_clock() < deadline ? SIGCONT : SIGKILL, spared))
-        poll(NULL, 0, TICK_MS);
+    while (signal_all(clock_seconds() < deadline ? SIGCONT : SIGKILL, spared))
+        clock_sleep(TICK_MS / 1e3);
 }

@@ -1,5 +1,6 @@
 #include "lock/lease.h"
 
+#include "base/clock.h"
 #include "fleet/scripts.h"
 #include "fleet/ssh.h"
 
@@ -43,7 +44,7 @@ static const struct answer *ask(struct process *ssh, const struct target *target
     struct buf out = {0};
     struct buf err = {0};
     const struct answer *answer = NULL;
-    double deadline = process_clock() + ANSWER_S;
+    double deadline = clock_seconds() + ANSWER_S;
     while (!answer && !error_is_set(why)) {
         wait_for(ssh, unsent.len);
         bool exited = process_has_exited(ssh);
@@ -53,7 +54,7 @@ static const struct answer *ask(struct process *ssh, const struct target *target
         answer = find_answer(buf_text(&out));
         if (!answer && exited && !got_out && !got_err)
             ssh_explain(target, buf_text(&err), why);
-        else if (!answer && process_clock() >= deadline)
+        else if (!answer && clock_seconds() >= deadline)
             error_set(why, "it did not answer within %d s; check that the machine is up", ANSWER_S);
     }
     buf_release(&out);
@@ -89,11 +90,11 @@ bool lease_keep(struct lease *lease)
 {
     if (drain(&lease->ssh))
         lease->unanswered = 0;
-    if (process_clock() >= lease->next_renewal) {
+    if (clock_seconds() >= lease->next_renewal) {
         struct text line = text_of("\n");
         process_send(&lease->ssh, &line);
         lease->unanswered++;
-        lease->next_renewal = process_clock() + RENEW_S;
+        lease->next_renewal = clock_seconds() + RENEW_S;
     }
     return lease->ssh.out >= 0 && lease->unanswered <= MOST_UNANSWERED;
 }
@@ -101,7 +102,7 @@ bool lease_keep(struct lease *lease)
 void lease_release(struct lease *lease)
 {
     shutdown(lease->ssh.in, SHUT_WR);
-    for (double deadline = process_clock() + RELEASE_S; lease->ssh.out >= 0 && process_clock() < deadline;) {
+    for (double deadline = clock_seconds() + RELEASE_S; lease->ssh.out >= 0 && clock_seconds() < deadline;) {
         wait_for(&lease->ssh, false);
         drain(&lease->ssh);
     }

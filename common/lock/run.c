@@ -1,11 +1,11 @@
 #include "lock/run.h"
 
+#include "base/clock.h"
 #include "fleet/address.h"
 #include "fleet/ssh.h"
 #include "record/reader.h"
 #include "record/writer.h"
 
-#include <poll.h>
 #include <signal.h>
 
 /* Each try of a remote lock is a login, so those are rarer. */
@@ -110,7 +110,7 @@ static void try_candidate(struct claim *claim, struct candidate *candidate)
     }
     if (result == LOCK_HELD && claim->request->remote) {
         result = lease_take(&claim->lease, &candidate->target, &why);
-        candidate->next_remote_try = process_clock() + REMOTE_RETRY_MS / 1e3;
+        candidate->next_remote_try = clock_seconds() + REMOTE_RETRY_MS / 1e3;
         if (result != LOCK_HELD)
             local_lock_release(&claim->local);
     }
@@ -127,7 +127,7 @@ static bool try_each(struct claim *claim)
 {
     for (size_t i = 0; i < claim->candidates.count && !claim->held && !error_is_set(&claim->error); i++) {
         struct candidate *candidate = &claim->candidates.items[i];
-        if (!candidate->is_out && process_clock() >= candidate->next_remote_try)
+        if (!candidate->is_out && clock_seconds() >= candidate->next_remote_try)
             try_candidate(claim, candidate);
     }
     if (!count_left(claim))
@@ -138,11 +138,11 @@ static bool try_each(struct claim *claim)
 static void take_first_free(struct claim *claim)
 {
     double wait = claim->request->wait;
-    double deadline = process_clock() + wait;
-    for (bool told = false; !try_each(claim) && process_clock() < deadline; told = true) {
+    double deadline = clock_seconds() + wait;
+    for (bool told = false; !try_each(claim) && clock_seconds() < deadline; told = true) {
         if (!told)
             message_notice("all targets are busy; waiting up to %g s", wait);
-        poll(NULL, 0, LOCAL_RETRY_MS);
+        clock_sleep(LOCAL_RETRY_MS / 1e3);
     }
 }
 
