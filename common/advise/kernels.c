@@ -13,11 +13,8 @@ static struct topic topic_of(struct kernel_adviser *self, const struct group *gr
     const struct kernel *subject = group_subject(group);
     const struct kernel *a = group_main_kernel(group, SIDE_A);
     const struct kernel *b = group_main_kernel(group, SIDE_B);
-    struct text role = symbol_text(subject->role);
     struct topic topic = {TOPIC_SLOWER, group->place.phase, subject->class, .step = group->place.step};
-    topic.place = role.len && !is_digit(role.ptr[role.len - 1]) ? subject->role
-                  : subject->graph == NO_INDEX                  ? subject->op
-                                                                : SYM_NONE;
+    topic.place = has_named_role(subject) ? subject->role : subject->graph == NO_INDEX ? subject->op : SYM_NONE;
     topic.memcpy = subject->kind == SYM_MEMCPY;
     /* A projection in two GEMMs against one is no extra work, so the second is summed with the first. */
     if (!a || !b)

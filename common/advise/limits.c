@@ -48,6 +48,5 @@ void advice_add_limits(struct advice *advice, const kept_list *records)
                strcmp(blame, "both") == 0 ? "both kernel and hardware" : blame);
     json_put_real(&advice->members, "a_limit_pct", shares[SIDE_A]);
     json_put_real(&advice->members, "b_limit_pct", shares[SIDE_B]);
-    json_put_real(&advice->members, "hardware_share",
-                  fmin(fmax(blame_hardware(sides) / (sides[SIDE_A].time - sides[SIDE_B].time), 0), 1));
+    json_put_real(&advice->members, "hardware_share", fmin(fmax(blame_hardware_share(sides), 0), 1));
 }

@@ -59,7 +59,7 @@ static bool shares_word(symbol spare, symbol own, symbol other)
     return *answer == 2;
 }
 
-static bool has_named_role(const struct kernel *kernel)
+bool has_named_role(const struct kernel *kernel)
 {
     struct text role = symbol_text(kernel->role);
     return role.len && !is_digit(role.ptr[role.len - 1]);

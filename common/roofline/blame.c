@@ -45,16 +45,12 @@ double attainment_share(const struct attainment *attainment)
     return attainment->unrated || !(attainment->time > 0) ? NAN : attainment->ideal / attainment->time;
 }
 
-double blame_hardware(const struct attainment *sides)
+double blame_hardware_share(const struct attainment *sides)
 {
     if (isnan(attainment_share(&sides[SIDE_A])) || !(attainment_share(&sides[SIDE_B]) > 0))
         return NAN;
-    return sides[SIDE_A].ideal / attainment_share(&sides[SIDE_B]) - sides[SIDE_B].time;
-}
-
-static double hardware_share(const struct attainment *sides)
-{
-    return blame_hardware(sides) / (sides[SIDE_A].time - sides[SIDE_B].time);
+    double remaining = sides[SIDE_A].ideal / attainment_share(&sides[SIDE_B]) - sides[SIDE_B].time;
+    return remaining / (sides[SIDE_A].time - sides[SIDE_B].time);
 }
 
 /* A bias on one side alone is still the same work. */
@@ -75,12 +71,12 @@ const char *blame_doubt(const struct attainment *sides)
     if (nearest > 1)
         return "? (over a peak)";
     /* So far below the roof, latency sets the time, and a gap that is like that of the peaks is chance. */
-    return nearest < FAR_FROM_LIMIT && hardware_share(sides) >= MOSTLY_KERNEL ? "? (far from peaks)" : NULL;
+    return nearest < FAR_FROM_LIMIT && blame_hardware_share(sides) >= MOSTLY_KERNEL ? "? (far from peaks)" : NULL;
 }
 
 const char *blame_word(const struct attainment *sides)
 {
-    double share = hardware_share(sides);
+    double share = blame_hardware_share(sides);
     if (!isfinite(share) || blame_doubt(sides))
         return NULL;
     return share < MOSTLY_KERNEL ? "the kernel" : share > MOSTLY_HARDWARE ? "the hardware" : "both";

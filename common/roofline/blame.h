@@ -21,8 +21,8 @@ double attainment_share(const struct attainment *attainment);
 
 /* Below, `sides` is a and then b. */
 
-/* The part of a's time less b's that would remain if a reached the same share of its limit as b. NAN if unknown. */
-double blame_hardware(const struct attainment *sides);
+/* The share of the gap that would remain if a came as near to its limit as b does. NAN if unknown. */
+double blame_hardware_share(const struct attainment *sides);
 /* Why the peaks can't explain this gap, in a few words. NULL if nothing is against it. */
 const char *blame_doubt(const struct attainment *sides);
 /* "the kernel", "the hardware" or "both". NULL if unknown or in doubt, or if there is no gap. */
