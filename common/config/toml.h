@@ -40,7 +40,8 @@ struct toml {
 bool toml_parse(struct toml *toml, const char *path, struct text text, struct error *error);
 void toml_release(struct toml *toml);
 
-/* NULL if there is no such member, or no table. */
+/* NULL if there is no such member. The second takes a NULL table too. */
+struct toml_value *toml_member(const struct toml *toml, const struct toml_value *table, symbol key);
 const struct toml_value *toml_get(const struct toml *toml, const struct toml_value *table, const char *key);
 
 static inline bool toml_is_scalar(const struct toml_value *value)
@@ -54,7 +55,5 @@ bool toml_refuse(const struct toml *toml, const struct toml_value *value, struct
 
 /* Appends the value as JSON. `inf` and `nan` become strings. */
 void toml_add_json(struct buf *out, const struct toml_value *value);
-/* Appends a TOML string. */
-void toml_add_string(struct buf *out, struct text text);
 
 #endif

@@ -25,6 +25,19 @@ static void remove_pair(struct buf *text, const struct toml_value *old)
     splice(text, start, end + (text->ptr[end] == '\n'), text_of(""));
 }
 
+static void add_string(struct buf *out, struct text text)
+{
+    buf_putc(out, '"');
+    for (size_t i = 0; i < text.len; i++) {
+        unsigned char c = (unsigned char)text.ptr[i];
+        if (c < ' ' || c == 0x7f)
+            buf_printf(out, "\\u%04x", c);
+        else
+            buf_printf(out, "%s%c", c == '"' || c == '\\' ? "\\" : "", c);
+    }
+    buf_putc(out, '"');
+}
+
 /* A new key goes on the first line, where no table can claim it. */
 static void set_pair(struct buf *text, const struct toml_value *old, const char *key, const char *value)
 {
@@ -32,7 +45,7 @@ static void set_pair(struct buf *text, const struct toml_value *old, const char 
     size_t top = bom_length(buf_text(text));
     if (!old)
         buf_printf(&written, "%s = ", key);
-    toml_add_string(&written, text_of(value));
+    add_string(&written, text_of(value));
     if (!old)
         buf_puts(&written, text_find(buf_text(text), "\r\n") ? "\r\n" : "\n");
     splice(text, old ? old->start : top, old ? old->end : top, buf_text(&written));

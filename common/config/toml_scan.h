@@ -1,4 +1,4 @@
-/* The words of TOML: strings, keys, numbers and the space between them. For toml.c alone. */
+/* The words of TOML: strings, keys, numbers and the space between them. For toml_parse.c alone. */
 #ifndef KERNPIPE_CONFIG_TOML_SCAN_H
 #define KERNPIPE_CONFIG_TOML_SCAN_H
 
