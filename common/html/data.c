@@ -116,7 +116,7 @@ static void put_budget(struct buf *out, struct text gap)
 /* The waterfall must end where the verdict does, which is at GPU time when the `diff` has no step time. */
 static void put_step_time(struct data_writer *writer, symbol phase)
 {
-    struct text figures = figures_of_phase(findings_with(writer->findings, "diff", "by", "total"), phase);
+    struct text figures = figures_of_phase(findings_total(writer->findings), phase);
     struct text step_time = json_get(figures, "step_time");
     struct text gap = step_gap_of(writer->findings, phase);
     const char *verdict = get_string(step_time.len ? step_time : figures, "verdict");
@@ -402,7 +402,7 @@ void html_add_data(struct buf *out, struct tally *tally, const struct findings *
         .findings = findings,
         .phases = MAX(tally->phases.count, (size_t)1),
         .scrambled = findings_are_scrambled(findings),
-        .different_work = findings_with(findings, "warning", "code", "DIFFERENT_WORKLOAD").len > 0,
+        .different_work = findings_have_warning(findings, "DIFFERENT_WORKLOAD"),
         .labels = {LABEL_BYTES, LONGEST_LABEL},
         .details = {DETAIL_BYTES, LONGEST_DETAIL},
     };

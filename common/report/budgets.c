@@ -14,8 +14,7 @@ static double get_part(struct text record, const char *prefix, const char *part)
 
 static void add_gap_rows(const struct report *report, struct text gap, bool name_phase)
 {
-    struct text work =
-        figures_of_phase(findings_with(report->findings, "diff", "by", "total"), json_get_symbol(gap, "phase"));
+    struct text work = figures_of_phase(findings_total(report->findings), json_get_symbol(gap, "phase"));
     double steps = get_steps(gap);
     double times[SIDES][COUNT_OF(parts) + 2];
     for (int side = 0; side < SIDES; side++) {
@@ -150,13 +149,6 @@ static void cell_where(const struct report *report, const struct finding *findin
         buf_printf(out, "%sGPU %lld", out->len ? ", " : "", (long long)json_get_int(finding->line, "gpu", 0));
 }
 
-static void add_more(const struct report *report, size_t hidden, const char *what)
-{
-    if (hidden)
-        buf_printf(document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT), "and %zu more %s; --all shows them",
-                   hidden, what);
-}
-
 static void add_budget_row(const struct report *report, const struct finding *budget)
 {
     struct text line = budget->line;
@@ -196,11 +188,7 @@ void section_budgets(const struct report *report)
                                             {"GPU time", COLUMN_NUMBER},
                                             {"host marker", COLUMN_NUMBER},
                                             {0}};
-    const finding_list *budgets = findings_of(report->findings, "budget");
-    if (!budgets->count)
-        return;
-    buf_puts(document_add(report->document, BLOCK_HEADING, TONE_PLAIN), "Time budget");
-    document_add_table(report->document, columns);
+    const finding_list *budgets = start_table(report, "budget", "Time budget", columns);
     size_t shown = 0;
     for (int steps = 0; steps <= 1; steps++) {
         for (size_t i = 0; i < budgets->count && shown < MAX(report->rows, (size_t)SIDES); i++) {
@@ -262,11 +250,7 @@ void section_idle(const struct report *report)
                                             {"longest", COLUMN_NUMBER},
                                             {"the longest comes before", COLUMN_NAME},
                                             {0}};
-    const finding_list *causes = findings_of(report->findings, "idle");
-    if (!causes->count)
-        return;
-    buf_puts(document_add(report->document, BLOCK_HEADING, TONE_PLAIN), "Idle time, largest causes");
-    document_add_table(report->document, columns);
+    const finding_list *causes = start_table(report, "idle", "Idle time, largest causes", columns);
     add_ranked_table(report, causes, fewer_rows(report, 2), add_idle_row);
 }
 
@@ -294,10 +278,6 @@ void section_top(const struct report *report)
                                             {"median", COLUMN_NUMBER},
                                             {"p95", COLUMN_NUMBER},
                                             {0}};
-    const finding_list *tops = findings_of(report->findings, "top");
-    if (!tops->count || report->scrambled)
-        return;
-    buf_puts(document_add(report->document, BLOCK_HEADING, TONE_PLAIN), "Top kernels");
-    document_add_table(report->document, columns);
-    add_ranked_table(report, tops, report->rows, add_top_row);
+    if (!report->scrambled)
+        add_ranked_table(report, start_table(report, "top", "Top kernels", columns), report->rows, add_top_row);
 }

@@ -38,7 +38,7 @@ void report_build(const struct findings *findings, size_t rows, bool one_phase, 
         .rows = rows,
         .one_phase = one_phase,
         .scrambled = findings_are_scrambled(findings),
-        .not_same_work = findings_with(findings, "warning", "code", "DIFFERENT_WORKLOAD").len > 0,
+        .not_same_work = findings_have_warning(findings, "DIFFERENT_WORKLOAD"),
     };
     section_verdict(&report);
     section_gate(&report);

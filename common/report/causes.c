@@ -207,7 +207,7 @@ void section_advice(const struct report *report)
         return;
     bool alone = !findings_of(report->findings, "diff")->count && !findings_of(report->findings, "budget")->count;
     size_t shown = MIN(advice->count, alone || report->rows == SIZE_MAX ? report->rows : report->rows / 2 + 1);
-    bool several_phases = json_get(findings_with(report->findings, "diff", "by", "total"), "phases").len;
+    bool several_phases = json_get(findings_total(report->findings), "phases").len;
     for (size_t i = 1; i < advice->count; i++)
         several_phases |=
             json_get_symbol(advice->items[i].line, "phase") != json_get_symbol(advice->items[0].line, "phase");

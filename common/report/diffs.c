@@ -127,9 +127,8 @@ static void add_table(const struct report *report, symbol by, symbol phase, size
         any_similar |= add_row(report, &rows.items[i], by_name);
     if (shown < rows.count && !has_own_steps(by))
         add_rest(report, &rows, shown, "everything else");
-    else if (shown < rows.count)
-        buf_printf(document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT), "and %zu more rows",
-                   rows.count - shown);
+    else
+        add_more(report, rows.count - shown, "rows");
     if (any_similar)
         buf_puts(&report->document->blocks.items[heading].text, " (~ is within noise)");
     free(rows.items);

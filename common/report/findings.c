@@ -72,7 +72,7 @@ struct text findings_of_trace(const struct findings *findings, const char *type,
     return text_of("");
 }
 
-struct text findings_with(const struct findings *findings, const char *type, const char *key, const char *value)
+static struct text findings_with(const struct findings *findings, const char *type, const char *key, const char *value)
 {
     const finding_list *list = findings_of(findings, type);
     for (size_t i = 0; i < list->count; i++)
@@ -81,9 +81,19 @@ struct text findings_with(const struct findings *findings, const char *type, con
     return text_of("");
 }
 
+struct text findings_total(const struct findings *findings)
+{
+    return findings_with(findings, "diff", "by", "total");
+}
+
+bool findings_have_warning(const struct findings *findings, const char *code)
+{
+    return findings_with(findings, "warning", "code", code).len > 0;
+}
+
 bool findings_are_scrambled(const struct findings *findings)
 {
-    return findings_with(findings, "warning", "code", "SCRAMBLED_GRAPH").len ||
+    return findings_have_warning(findings, "SCRAMBLED_GRAPH") ||
            findings_with(findings, "diff", "fault", "scrambled").len ||
            findings_with(findings, "top", "fault", "scrambled").len;
 }

@@ -46,10 +46,11 @@ void findings_release(struct findings *findings);
 
 /* The records of a type, in order. */
 const finding_list *findings_of(const struct findings *findings, const char *type);
-/* The first of a type, or of a type and trace, or of a type with that string member. Else the empty text. */
+/* The first of a type, or of a type and trace, or the `diff` of the total. Else the empty text. */
 struct text findings_first(const struct findings *findings, const char *type);
 struct text findings_of_trace(const struct findings *findings, const char *type, int32_t trace);
-struct text findings_with(const struct findings *findings, const char *type, const char *key, const char *value);
+struct text findings_total(const struct findings *findings);
+bool findings_have_warning(const struct findings *findings, const char *code);
 
 /* Whether kernel names can't be tied to times. The records tell it too, since --only drops the warning. */
 bool findings_are_scrambled(const struct findings *findings);

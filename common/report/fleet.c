@@ -56,17 +56,6 @@ static void cell_address(const struct report *report, struct text target)
         buf_printf(out, ":%lld", (long long)port);
 }
 
-static const finding_list *start_table(const struct report *report, const char *type, const char *title,
-                                       const struct column *columns)
-{
-    const finding_list *list = findings_of(report->findings, type);
-    if (list->count) {
-        buf_puts(document_add(report->document, BLOCK_HEADING, TONE_PLAIN), title);
-        document_add_table(report->document, columns);
-    }
-    return list;
-}
-
 static void add_targets(const struct report *report)
 {
     static const struct column columns[] = {{"id"},

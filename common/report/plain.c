@@ -80,9 +80,7 @@ static void add_record_table(const struct report *report, const struct finding_k
         for (size_t c = 0; c < count; c++)
             say_value(document_add_cell(report->document, TONE_PLAIN),
                       json_get(kind->list.items[i].line, columns[c].title));
-    if (shown < kind->list.count)
-        buf_printf(document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT), "and %zu more; --all shows them",
-                   kind->list.count - shown);
+    add_more(report, kind->list.count - shown, "");
     map_release(&seen);
     buf_release(&scratch);
 }

@@ -100,7 +100,7 @@ static void add_comparison(const struct report *report, const twins_list *twins)
         {"op and shapes", COLUMN_NAME}, {"gap", COLUMN_NUMBER},      {"a", COLUMN_NUMBER},  {"of limit", COLUMN_NUMBER},
         {"b", COLUMN_NUMBER},           {"of limit", COLUMN_NUMBER}, {"the gap is due to"}, {0}};
     double steps = get_steps(findings_first(report->findings, "align_summary"));
-    bool phases = json_get(findings_with(report->findings, "diff", "by", "total"), "phases").len;
+    bool phases = json_get(findings_total(report->findings), "phases").len;
     buf_printf(document_add(report->document, BLOCK_HEADING, TONE_PLAIN),
                "Hardware or kernel: the ops with the largest gaps per step%s", phases ? " of any phase" : "");
     document_add_table(report->document, columns);
@@ -196,12 +196,8 @@ void section_hardware(const struct report *report)
                                             {"fp4", COLUMN_NUMBER},
                                             {"int8", COLUMN_NUMBER},
                                             {0}};
-    const finding_list *gpus = findings_of(report->findings, "hardware");
-    if (!gpus->count)
-        return;
-    buf_puts(document_add(report->document, BLOCK_HEADING, TONE_PLAIN),
-             "Peak rates: memory in GB/s, matrix units in dense TFLOP/s");
-    document_add_table(report->document, columns);
+    const finding_list *gpus =
+        start_table(report, "hardware", "Peak rates: memory in GB/s, matrix units in dense TFLOP/s", columns);
     for (size_t i = 0; i < gpus->count; i++)
         for (const struct column *column = columns; column->title; column++)
             say_value(document_add_cell(report->document, TONE_PLAIN), json_get(gpus->items[i].line, column->title));

@@ -76,6 +76,12 @@ void say_trace(struct buf *out, const struct report *report, int32_t trace);
 
 enum tone tone_of_gap(double gap);
 
+/* Returns the records of the type, and starts a table under a heading if there are any. */
+const finding_list *start_table(const struct report *report, const char *type, const char *title,
+                                const struct column *columns);
+/* Says under a table that `hidden` rows are left out, unless that is 0. `what` may be empty. */
+void add_more(const struct report *report, size_t hidden, const char *what);
+
 void cell_text(const struct report *report, const char *text);
 void cell_time(const struct report *report, double time);
 void cell_gap(const struct report *report, double gap, bool beyond_noise);

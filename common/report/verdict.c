@@ -139,7 +139,7 @@ static void add_left_out(const struct report *report)
     if (shares[SIDE_A] > 0.25 && shares[SIDE_B] > 0.25)
         buf_puts(document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION),
                  "Over a quarter of each run is in steps whose batch the other lacks. The verdict leaves those out.");
-    if (findings_with(report->findings, "warning", "code", "LOST_GRAPH_KERNELS").len)
+    if (findings_have_warning(report->findings, "LOST_GRAPH_KERNELS"))
         buf_puts(document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION),
                  "Steps in which the profiler lost kernels are left out, so that they don't pass for fast ones.");
 }
@@ -169,7 +169,7 @@ void section_gate(const struct report *report)
 static void add_even_slowdown(const struct report *report)
 {
     struct text same = findings_first(report->findings, "same_kernel_summary");
-    struct text total = findings_with(report->findings, "diff", "by", "total");
+    struct text total = findings_total(report->findings);
     double kernels = json_get_real(same, "kernels");
     double typical = log(json_get_real(same, "geomean_ratio"));
     double weighted = log(json_get_real(same, "weighted_ratio"));
@@ -189,11 +189,11 @@ static void add_caveats(const struct report *report)
         buf_puts(
             document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION),
             "The profiler tied kernel names to the wrong timings, so the totals hold but no kernel can be blamed.");
-    if (findings_with(report->findings, "warning", "code", "SUSPECT_DURATION").len)
+    if (findings_have_warning(report->findings, "SUSPECT_DURATION"))
         buf_puts(document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION),
                  "An impossible duration was cut at the start of the next kernel; see the warnings.");
-    if (findings_with(report->findings, "warning", "code", "LOST_EVENTS").len ||
-        findings_with(report->findings, "warning", "code", "MISSING_TIMES").len)
+    if (findings_have_warning(report->findings, "LOST_EVENTS") ||
+        findings_have_warning(report->findings, "MISSING_TIMES"))
         buf_puts(document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION),
                  "Some events or their times are missing, so a figure may be too low; see the warnings.");
 }
@@ -212,7 +212,7 @@ static int by_time(const void *left, const void *right)
 
 void section_verdict(const struct report *report)
 {
-    struct text total = findings_with(report->findings, "diff", "by", "total");
+    struct text total = findings_total(report->findings);
     if (!total.len)
         return;
     if (json_get_int(total, "steps", 1) == 0) {
@@ -289,7 +289,5 @@ void section_traces(const struct report *report)
         say_steps(document_add_cell(report->document, TONE_PLAIN), facts);
         say_model(document_add_cell(report->document, TONE_PLAIN), report, trace);
     }
-    if (shown < catalog->traces.count)
-        buf_printf(document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT), "and %zu more; --all shows them",
-                   catalog->traces.count - shown);
+    add_more(report, catalog->traces.count - shown, "");
 }

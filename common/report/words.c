@@ -119,6 +119,24 @@ enum tone tone_of_gap(double gap)
     return gap > 0 ? TONE_WORSE : gap < 0 ? TONE_BETTER : TONE_PLAIN;
 }
 
+const finding_list *start_table(const struct report *report, const char *type, const char *title,
+                                const struct column *columns)
+{
+    const finding_list *list = findings_of(report->findings, type);
+    if (list->count) {
+        buf_puts(document_add(report->document, BLOCK_HEADING, TONE_PLAIN), title);
+        document_add_table(report->document, columns);
+    }
+    return list;
+}
+
+void add_more(const struct report *report, size_t hidden, const char *what)
+{
+    if (hidden)
+        buf_printf(document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT), "and %zu more%s%s; --all shows them",
+                   hidden, *what ? " " : "", what);
+}
+
 void cell_text(const struct report *report, const char *text)
 {
     buf_puts(document_add_cell(report->document, TONE_PLAIN), text);
