@@ -9,6 +9,7 @@ struct row {
     struct text key, figures;
     double steps; /* to divide by */
     double gap;
+    size_t order;
 };
 
 typedef VEC(struct row) row_list;
@@ -17,7 +18,7 @@ static int by_gap(const void *left, const void *right)
 {
     const struct row *x = left;
     const struct row *y = right;
-    return fabs(x->gap) != fabs(y->gap) ? ORDER(fabs(y->gap), fabs(x->gap)) : ORDER(x, y);
+    return fabs(x->gap) != fabs(y->gap) ? ORDER(fabs(y->gap), fabs(x->gap)) : ORDER(x->order, y->order);
 }
 
 /* Rows that are keyed by step or phase each cover their own steps, so they have no common "per step" to sum in. */
@@ -36,7 +37,7 @@ static void list_rows(const struct report *report, symbol by, symbol phase, row_
         struct text figures = has_own_steps(by) ? line : figures_of_phase(line, phase);
         double gap = get_time(figures, "gap_us") / get_steps(figures);
         if (!isnan(gap) && (json_get_int(figures, "a_count", 1) || json_get_int(figures, "b_count", 1)))
-            VEC_PUSH(rows, (struct row){json_get(line, "key"), figures, get_steps(figures), gap});
+            VEC_PUSH(rows, (struct row){json_get(line, "key"), figures, get_steps(figures), gap, i});
     }
     VEC_SORT(rows, by_gap);
 }
