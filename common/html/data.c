@@ -1,7 +1,7 @@
 #include "html/data.h"
 
 #include "html/escape.h"
-#include "report/sections.h"
+#include "report/words.h"
 #include "json/write.h"
 
 #include <math.h>

@@ -5,17 +5,6 @@
 
 #include <math.h>
 
-void say_shapes(struct buf *out, struct text line)
-{
-    struct json_walk shapes = json_walk(json_get(line, "shapes"), '[');
-    const char *separator = "";
-    for (struct text shape, size; json_next_item(&shapes, &shape);) {
-        struct json_walk sizes = json_walk(shape, '[');
-        for (size_t i = 0; json_next_item(&sizes, &size); i++, separator = ", ")
-            buf_printf(out, "%s%.*s", i ? "x" : separator, TEXT_ARGS(size));
-    }
-}
-
 static void say_op(struct buf *out, struct text line)
 {
     struct text op = symbol_text(json_get_symbol(line, "op"));

@@ -1,10 +1,10 @@
-/* The parts of a report, and the wording that they share. Each part adds nothing when its records are missing. */
+/* The parts of a report. Each adds nothing when its records are missing. */
 #ifndef KERNPIPE_REPORT_SECTIONS_H
 #define KERNPIPE_REPORT_SECTIONS_H
 
 #include "report/document.h"
 #include "report/findings.h"
-#include "json/value.h"
+#include "report/words.h"
 
 struct report {
     const struct findings *findings;
@@ -40,37 +40,11 @@ void section_unknown_records(const struct report *report, const char *const *kno
 void section_coverage(const struct report *report);
 void section_warnings(const struct report *report);
 
-/* A `diff` record's figures for each phase: its `phases`, or itself if there is one phase. Starts at zero. */
-struct phase_walk {
-    struct json_walk walk;
-    size_t taken;
-};
-bool next_phase(struct text diff, struct phase_walk *walk, struct text *figures);
-/* Empty if the record has no figures for that phase. */
-struct text figures_of_phase(struct text diff, symbol phase);
+/* What the sections share. */
 
-/* `limit` scaled down by `divisor`, but at least 1. */
+/* The rows of the main table, scaled down by `divisor`, but at least 1. */
 size_t fewer_rows(const struct report *report, size_t divisor);
 
-const char *get_string(struct text record, const char *key);
-/* Nanoseconds, or NAN. */
-double get_time(struct text record, const char *key);
-/* The record's `steps`, at least 1. */
-double get_steps(struct text record);
-
-/* Each appends nothing for NAN. */
-void say_time(struct buf *out, double time);
-void say_gap(struct buf *out, double time);
-void say_ratio(struct buf *out, double ratio);
-void say_percent(struct buf *out, double share);
-/* A count per step, which need not be whole. */
-void say_count(struct buf *out, double count);
-/* "decode step", or "step". */
-void say_step(struct buf *out, symbol phase);
-/* The sizes of the tensors in a record's `shapes`: "512, 141x512, 512x512". */
-void say_shapes(struct buf *out, struct text line);
-/* Any JSON value as a person would write it. */
-void say_value(struct buf *out, struct text value);
 /* "a", "b", or the trace's label when the stream isn't a comparison. */
 void say_trace(struct buf *out, const struct report *report, int32_t trace);
 

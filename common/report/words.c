@@ -1,5 +1,6 @@
-/* How reports spell numbers and names. */
-#include "report/sections.h"
+#include "report/words.h"
+
+#include "base/number.h"
 
 #include <math.h>
 
@@ -22,11 +23,6 @@ struct text figures_of_phase(struct text diff, symbol phase)
     return text_of("");
 }
 
-size_t fewer_rows(const struct report *report, size_t divisor)
-{
-    return report->rows == SIZE_MAX ? SIZE_MAX : MAX(report->rows / divisor, (size_t)1);
-}
-
 const char *get_string(struct text record, const char *key)
 {
     return symbol_string(json_get_symbol(record, key));
@@ -36,6 +32,15 @@ double get_time(struct text record, const char *key)
 {
     int64_t time = json_get_time(record, key);
     return time == NO_TIME ? NAN : (double)time;
+}
+
+double get_part(struct text record, const char *prefix, const char *part)
+{
+    struct buf key = {0};
+    buf_printf(&key, "%s%s_us", prefix, part);
+    double time = get_time(record, buf_string(&key));
+    buf_release(&key);
+    return time;
 }
 
 double get_steps(struct text record)
@@ -84,6 +89,27 @@ void say_step(struct buf *out, symbol phase)
     buf_printf(out, "%s%sstep", symbol_string(phase), phase ? " " : "");
 }
 
+void say_shapes(struct buf *out, struct text line)
+{
+    struct json_walk shapes = json_walk(json_get(line, "shapes"), '[');
+    const char *separator = "";
+    for (struct text shape, size; json_next_item(&shapes, &shape);) {
+        struct json_walk sizes = json_walk(shape, '[');
+        for (size_t i = 0; json_next_item(&sizes, &size); i++, separator = ", ")
+            buf_printf(out, "%s%.*s", i ? "x" : separator, TEXT_ARGS(size));
+    }
+}
+
+void say_idle_cause(struct buf *out, struct text idle)
+{
+    const char *wait = get_string(idle, "wait");
+    const char *wait_on = get_string(idle, "wait_on");
+    if (strcmp(wait, "host") == 0)
+        buf_printf(out, "host code%s%s", *wait_on ? " in " : " between launches", wait_on);
+    else
+        buf_puts(out, *wait_on ? wait_on : *wait ? "pauses between queued kernels" : "launches that were not recorded");
+}
+
 static void say_scalar(struct buf *out, struct text value)
 {
     struct buf scratch = {0};
@@ -106,66 +132,4 @@ void say_value(struct buf *out, struct text value)
         buf_puts(out, separator);
         say_scalar(out, item);
     }
-}
-
-void say_trace(struct buf *out, const struct report *report, int32_t trace)
-{
-    bool two = report->findings->catalog->traces.count == SIDES;
-    buf_puts(out, two && trace >= 0 ? side_name(trace) : catalog_name(report->findings->catalog, trace));
-}
-
-enum tone tone_of_gap(double gap)
-{
-    return gap > 0 ? TONE_WORSE : gap < 0 ? TONE_BETTER : TONE_PLAIN;
-}
-
-const finding_list *start_table(const struct report *report, const char *type, const char *title,
-                                const struct column *columns)
-{
-    const finding_list *list = findings_of(report->findings, type);
-    if (list->count) {
-        buf_puts(document_add(report->document, BLOCK_HEADING, TONE_PLAIN), title);
-        document_add_table(report->document, columns);
-    }
-    return list;
-}
-
-void add_more(const struct report *report, size_t hidden, const char *what)
-{
-    if (hidden)
-        buf_printf(document_add(report->document, BLOCK_PARAGRAPH, TONE_FAINT), "and %zu more%s%s; --all shows them",
-                   hidden, *what ? " " : "", what);
-}
-
-void cell_text(const struct report *report, const char *text)
-{
-    buf_puts(document_add_cell(report->document, TONE_PLAIN), text);
-}
-
-void cell_time(const struct report *report, double time)
-{
-    say_time(document_add_cell(report->document, TONE_PLAIN), time);
-}
-
-void cell_gap(const struct report *report, double gap, bool beyond_noise)
-{
-    struct buf *out = document_add_cell(report->document, beyond_noise ? tone_of_gap(gap) : TONE_FAINT);
-    if (!beyond_noise && gap != 0)
-        buf_putc(out, '~');
-    say_gap(out, gap);
-}
-
-void cell_percent(const struct report *report, double share)
-{
-    say_percent(document_add_cell(report->document, TONE_PLAIN), share);
-}
-
-void cell_count(const struct report *report, double count)
-{
-    say_count(document_add_cell(report->document, TONE_PLAIN), count);
-}
-
-void cell_ratio(const struct report *report, double ratio)
-{
-    say_ratio(document_add_cell(report->document, TONE_PLAIN), ratio);
 }
