@@ -79,7 +79,7 @@ static void baseline_finish(struct stage *stage)
     if (self->action == STORE_LIST && baseline_store_list(&self->cache.store, &lines, &stage->pipeline->error))
         emit_stored(stage, buf_text(&lines));
     if (self->action != STORE_LIST && !self->has_input) {
-        message_notice("there are no baselines in the input");
+        message_notice("there are no baselines in the input; put op-dispatch before it");
         stage->pipeline->answer_is_no = true;
     }
     buf_release(&lines);

@@ -54,7 +54,8 @@ static void gate_finish(struct stage *stage)
         error_set(&pipeline->late_error,
                   "the gate cannot judge: no steps could be compared; see the report's warnings");
     else if (catalog_has_warning(&pipeline->catalog, NO_INDEX, "DIFFERENT_WORKLOAD"))
-        error_set(&pipeline->late_error, "the gate cannot judge: the runs did different work; record a new baseline");
+        error_set(&pipeline->late_error,
+                  "the gate cannot judge: the traces hold different work; record both from one workload");
     pipeline->answer_is_no |= worst.tripped;
 
     struct buf *out = stage_draft(stage, "gate", NO_INDEX);

@@ -63,6 +63,6 @@ bool machines_gather(target_list *targets, struct strings names, struct strings 
     if (files.count)
         reader_run(&pipeline, files, RECORD_OTHER);
     if (files.count && !targets->count)
-        error_set(&pipeline.error, "there are no targets in the input; check the commands that list them");
+        error_set(&pipeline.error, "the input has no targets; pipe target-list into it");
     return pipeline_end(&pipeline) == EXIT_DONE;
 }

@@ -163,7 +163,7 @@ static void roofline_finish(struct stage *stage)
     for (int32_t trace = 0; (size_t)trace < self->traces.count; trace++)
         emit_trace(self, trace);
     if (!self->has_input && !self->options.list) {
-        message_notice("there are no kernels or baselines in the input");
+        message_notice("there are no kernels or baselines in the input; put trace-extract or op-dispatch before it");
         stage->pipeline->answer_is_no = true;
     }
 }

@@ -76,7 +76,7 @@ static void stat_finish(struct stage *stage)
 {
     struct stat_stage *self = (struct stat_stage *)stage;
     if (!self->may_lack_kernels && self->timelines.count == 0 && stage->pipeline->catalog.traces.count == 0) {
-        message_notice("there are no kernels in the input");
+        message_notice("there are no kernels in the input; put trace-extract before it");
         stage->pipeline->answer_is_no = true;
     }
     /* Between the kernels of one layer lie those of all the others, and that time is not idle. */
