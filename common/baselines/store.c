@@ -1,7 +1,7 @@
 #include "baselines/store.h"
 
 #include "baselines/key.h"
-#include "fleet/home.h"
+#include "config/home.h"
 #include "io/database_own.h"
 #include "json/value.h"
 #include "json/write.h"

@@ -1,7 +1,7 @@
 #include "fleet/config.h"
 
+#include "config/home.h"
 #include "config/toml_edit.h"
-#include "fleet/home.h"
 #include "io/output.h"
 #include "io/store.h"
 

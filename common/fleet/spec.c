@@ -1,8 +1,8 @@
 #include "fleet/spec.h"
 
+#include "config/home.h"
 #include "fleet/address.h"
 #include "fleet/gpu_type.h"
-#include "fleet/home.h"
 #include "fleet/spec_keys.h"
 #include "io/folder.h"
 #include "io/store.h"

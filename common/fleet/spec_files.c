@@ -1,8 +1,8 @@
 #include "fleet/spec_files.h"
 
+#include "config/home.h"
 #include "config/toml_edit.h"
 #include "fleet/config.h"
-#include "fleet/home.h"
 #include "io/output.h"
 
 #include <errno.h>

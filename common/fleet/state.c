@@ -1,6 +1,6 @@
 #include "fleet/state.h"
 
-#include "fleet/home.h"
+#include "config/home.h"
 #include "io/output.h"
 #include "io/store.h"
 #include "json/tree.h"

@@ -1,8 +1,8 @@
 #include "lock/local.h"
 
 #include "base/number.h"
+#include "config/home.h"
 #include "fleet/address.h"
-#include "fleet/home.h"
 
 #include <errno.h>
 #include <fcntl.h>

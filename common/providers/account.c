@@ -1,6 +1,6 @@
 #include "providers/account.h"
 
-#include "fleet/home.h"
+#include "config/home.h"
 #include "io/store.h"
 
 static const struct place {

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/number.h"
-#include "fleet/home.h"
+#include "config/home.h"
 #include "fleet/probe.h"
 #include "fleet/spec_keys.h"
 #include "fleet/ssh.h"

@@ -1,7 +1,7 @@
 #include "providers/rental.h"
 
 #include "base/clock.h"
-#include "fleet/home.h"
+#include "config/home.h"
 #include "providers/naming.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "check.h"
 
-#include "fleet/home.h"
+#include "config/home.h"
 #include "fleet/state.h"
 #include "io/folder.h"
 #include "io/output.h"

@@ -1,4 +1,4 @@
-#include "fleet/home.h"
+#include "config/home.h"
 
 #include "io/folder.h"
 
