@@ -12,19 +12,17 @@ static bool check_host(const char *host, struct error *error)
     return is_plain || error_set(error, "parallel would misread the host '%s'; give a name or an IP address", host);
 }
 
-/* The line goes to a shell, after parallel has cut it at commas. */
+/* parallel cuts a line at commas, and under --nonall does so twice, so no escape would suit every use. */
 static bool add_login(struct buf *out, const struct target *target, struct error *error)
 {
-    struct buf command = {0};
-    bool made = ssh_add_command(&command, target, error) && check_host(symbol_string(target->public_ip), error);
-    for (size_t i = 0; made && i < command.len; i++) {
-        if ((unsigned char)command.ptr[i] < ' ')
-            made = error_set(error, "a path has a control character, which a line can't hold; rename it");
-        buf_repeat(out, command.ptr[i], command.ptr[i] == ',' ? 2 : 1);
-    }
+    if (!ssh_add_command(out, target, error) || !check_host(symbol_string(target->public_ip), error))
+        return false;
+    for (size_t i = 0; i < out->len; i++)
+        if ((unsigned char)out->ptr[i] < ' ' || out->ptr[i] == ',')
+            return error_set(error, "parallel can't take a comma or a control character in the path of a key or of "
+                                    "KERNPIPE_HOME; rename it");
     buf_printf(out, " %s\n", symbol_string(target->public_ip));
-    buf_release(&command);
-    return made;
+    return true;
 }
 
 static void logins_push(struct stage *stage, struct record *record)

@@ -1,7 +1,7 @@
 #include "fleet/ssh.h"
 
+#include "config/home.h"
 #include "fleet/address.h"
-#include "fleet/home.h"
 #include "fleet/spec.h"
 
 #include <errno.h>
@@ -22,14 +22,10 @@ static const char *const fixed_options[] = {
 /* A target keeps its spec's name after the spec is gone, so only a spec that is there and broken is trouble. */
 static bool spec_file_exists(symbol name)
 {
-    static const char *const folders[] = {"specs", "targets"};
     struct buf path = {0};
     bool exists = false;
-    for (size_t i = 0; i < COUNT_OF(folders) && !exists; i++) {
-        home_path(&path, folders[i]);
-        buf_printf(&path, "/%s.toml", symbol_string(name));
-        exists = access(buf_string(&path), F_OK) == 0;
-    }
+    for (size_t i = 0; i < SPEC_FOLDERS && !exists; i++)
+        exists = access(spec_path(&path, spec_folders[i], symbol_string(name)), F_OK) == 0;
     buf_release(&path);
     return exists;
 }

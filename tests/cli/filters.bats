@@ -53,6 +53,25 @@ same_records() {
     done
 }
 
+@test "a long option must be written in full" {
+    for arguments in '--lay 1' '--lay=1' '--on'; do
+        # shellcheck disable=SC2086 # an option and its value
+        exits 2 layer-align $arguments
+        has err "unknown option '${arguments%%[ =]*}'; write --(layer|only) in full"
+    done
+    in_a_row a x=1 >in && in_a_row b x=1 >>in
+    exits 0 layer-align in --step 0 --only --phase=all
+}
+
+@test "a tool left waiting on a terminal says so" {
+    for command in trace-extract kernel-classify layer-split layer-align op-diff fusion-diff same-kernel trace-stat \
+        kernel-roofline trace-advise trace-report 'baseline-store put' 'op-dispatch --parse' 'target-spec add -' \
+        'pool-match --status any' target-probe 'target-lock -- true' target-reconcile target-terminate; do
+        KERNPIPE_HOME=$PWD/home on_terminal "$command" >screen || true
+        has screen "^${command%% *}: .*terminal"
+    done
+}
+
 @test "an option's value is checked" {
     for arguments in '--layer x' '--layer -1' '--layer 1.5' '--layer' '--phase sideways' '--only=yes'; do
         # shellcheck disable=SC2086 # an option and its value

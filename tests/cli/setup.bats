@@ -115,6 +115,15 @@ project_make() {
     exits 0 "$ROOT/.ci/banned" good.c
 }
 
+@test "folders that include each other fail lint" {
+    mkdir -p tree/{low,high}
+    echo '#include "low/a.h"' | tee tree/low/a.c >tree/high/b.c
+    exits 0 "$ROOT/.ci/one-way" tree
+    echo '#include "high/b.h"' >tree/low/a.h
+    exits 1 "$ROOT/.ci/one-way" tree
+    has err high
+}
+
 @test "the runner counts a crash as a failure" {
     mkdir tests
     printf '#!/bin/sh\nprintf "ok 1 a\\nok 2 b # skip why\\nnot ok 3 c\\n1..3\\n"; exit 1\n' >tests/test_mixed

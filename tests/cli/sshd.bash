@@ -2,13 +2,13 @@
 #
 # sshd_start [CONFIG_LINE...] sets SSHD_PORT, SSHD_USER, SSHD_KEY and SSHD_ADDRESS. It also puts an ssh on the path that
 # knows nothing of the user's configuration, keys or agent. To that ssh, the host dead.invalid is down.
-# Call sshd_stop from teardown.
+# Call sshd_stop from teardown. A second server needs another SSHD_NAME, and an empty SSHD_PORT.
 
 sshd_start() {
     local program
     program=$(PATH=$PATH:/usr/sbin:/usr/local/sbin command -v sshd) ||
         fail "the tests need sshd; run 'make deps' to install it" || return
-    SSHD_FOLDER=$SCRATCH/sshd
+    SSHD_FOLDER=$SCRATCH/${SSHD_NAME:-sshd}
     SSHD_USER=$(id -un)
     SSHD_KEY=$SSHD_FOLDER/key
     [[ -d $SSHD_FOLDER ]] || sshd_prepare
@@ -39,7 +39,8 @@ sshd_prepare() {
     printf 'IdentityAgent none\nIdentityFile %s\nGlobalKnownHostsFile /dev/null\n' "$SSHD_FOLDER/default-key" \
         >"$SSHD_FOLDER/ssh_config"
     printf 'Host dead.invalid\nProxyCommand false\n' >>"$SSHD_FOLDER/ssh_config"
-    printf '#!/bin/sh\nexec "%s" -F "%s" "$@"\n' "$(command -v ssh)" "$SSHD_FOLDER/ssh_config" >"$SSHD_FOLDER/bin/ssh"
+    printf '#!/bin/sh\nexec "%s" -F "%s" "$@"\n' "${REAL_SSH:=$(command -v ssh)}" "$SSHD_FOLDER/ssh_config" \
+        >"$SSHD_FOLDER/bin/ssh"
     chmod +x "$SSHD_FOLDER/bin/ssh"
     PATH=$SSHD_FOLDER/bin:$PATH
 }

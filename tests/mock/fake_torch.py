@@ -27,6 +27,9 @@ class Tensor:
     def T(self):
         return Tensor(self.shape[::-1], self.dtype, self.device)
 
+    def sum(self, dim):
+        launch("reduce_kernel", 12)
+
     def to(self, dtype):
         return Tensor(self.shape, dtype, self.device)
 
@@ -65,6 +68,10 @@ def matmul(a, b):
     launch("split_reduce", 11)
 
 
+def softmax(_, dim):
+    launch("softmax_warp_forward", 7)
+
+
 def exhaust(_):
     raise RuntimeError("CUDA out of memory. Tried to allocate 512.00 GiB")
 
@@ -82,6 +89,7 @@ def die(_):
 
 
 empty, manual_seed = Tensor, ignore
+nn = Fields(functional=Fields(softmax=softmax))
 profiler = Fields(profile=profile, ProfilerActivity=Fields(CPU="cpu", CUDA="cuda"))
 properties = Fields(name=GPU, major=9, minor=0, gcnArchName="gfx942:sramecc+:xnack-" if IS_AMD else GPU)
 cuda = Fields(is_available=lambda: bool(GPU), current_device=lambda: 0, get_device_properties=lambda _: properties,

@@ -1,2 +1,0 @@
-/* For ssh.c alone. */
-#include "config/home.h"
