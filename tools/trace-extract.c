@@ -1,5 +1,5 @@
+#include "extract/extract.h"
 #include "record/writer.h"
-#include "trace/extract.h"
 
 static struct extract_options extract = EXTRACT_OPTIONS_DEFAULT;
 

@@ -4,8 +4,8 @@
 
 #include "align/stage.h"
 #include "classify/stage.h"
+#include "extract/extract.h"
 #include "roofline/stage.h"
-#include "trace/extract.h"
 #include "view/view.h"
 
 struct compare_options {

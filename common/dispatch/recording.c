@@ -1,7 +1,7 @@
 #include "dispatch/recording.h"
 
+#include "extract/extract.h"
 #include "names/short.h"
-#include "trace/extract.h"
 
 struct tally {
     baseline_kernel_list kernels;

@@ -3,8 +3,8 @@
 #define KERNPIPE_FORMATS_CSV_ROW_H
 
 #include "formats/csv_header.h"
+#include "formats/importer.h"
 #include "io/csv.h"
-#include "trace/importer.h"
 
 struct csv_table {
     struct import *import;

@@ -5,7 +5,7 @@
 #ifndef KERNPIPE_FORMATS_JSON_OUTLINE_H
 #define KERNPIPE_FORMATS_JSON_OUTLINE_H
 
-#include "trace/importer.h"
+#include "formats/importer.h"
 
 struct outline {
     struct import *import;

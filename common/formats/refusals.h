@@ -2,7 +2,7 @@
 #ifndef KERNPIPE_FORMATS_REFUSALS_H
 #define KERNPIPE_FORMATS_REFUSALS_H
 
-#include "trace/importer.h"
+#include "formats/importer.h"
 
 /* Looks at the very first bytes, before white space is passed over. False, with an error, for such a file. */
 bool refuse_lookalikes(struct import *import);

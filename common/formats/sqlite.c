@@ -1,6 +1,6 @@
 #include "formats/sqlite.h"
 
-#include "trace/importer.h"
+#include "formats/importer.h"
 
 static const struct sqlite_format *const formats[] = {&sqlite_nsys, &sqlite_rocpd};
 

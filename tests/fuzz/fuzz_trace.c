@@ -1,8 +1,8 @@
 /* Every importer and decoder, through to the records. The result may not depend on where the buffers break. */
 #include "fuzz.h"
 
-#include "trace/emit.h"
-#include "trace/importer.h"
+#include "extract/emit.h"
+#include "formats/importer.h"
 
 /* Returns the number of events, or -1 if the input is refused. */
 static int64_t read_trace(struct text input, size_t piece)

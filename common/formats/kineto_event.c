@@ -1,4 +1,4 @@
-#include "trace/kineto_event.h"
+#include "formats/kineto_event.h"
 
 #include "json/cursor.h"
 #include "json/value.h"

@@ -1,4 +1,4 @@
-#include "trace/importer.h"
+#include "formats/importer.h"
 
 #include "formats/refusals.h"
 #include "trace/ranks.h"

@@ -1,6 +1,6 @@
 /* One event of a Kineto file, from bytes to the capture. This is the hot loop of trace-extract. */
-#ifndef KERNPIPE_TRACE_KINETO_EVENT_H
-#define KERNPIPE_TRACE_KINETO_EVENT_H
+#ifndef KERNPIPE_FORMATS_KINETO_EVENT_H
+#define KERNPIPE_FORMATS_KINETO_EVENT_H
 
 #include "trace/capture.h"
 #include "json/scan.h"

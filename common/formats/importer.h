@@ -1,6 +1,6 @@
 /* The interface of a file format. To add one, write its importer and list it in importer.c. */
-#ifndef KERNPIPE_TRACE_IMPORTER_H
-#define KERNPIPE_TRACE_IMPORTER_H
+#ifndef KERNPIPE_FORMATS_IMPORTER_H
+#define KERNPIPE_FORMATS_IMPORTER_H
 
 #include "io/window.h"
 #include "trace/capture.h"

@@ -1,4 +1,4 @@
-#include "trace/emit.h"
+#include "extract/emit.h"
 
 #include "names/short.h"
 #include "trace/device.h"

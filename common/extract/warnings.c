@@ -1,5 +1,5 @@
 /* The warnings of trace-extract. */
-#include "trace/emit.h"
+#include "extract/emit.h"
 
 #include "record/warnings.h"
 

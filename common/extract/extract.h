@@ -1,6 +1,6 @@
 /* The source of a pipeline that starts from profiler files. */
-#ifndef KERNPIPE_TRACE_EXTRACT_H
-#define KERNPIPE_TRACE_EXTRACT_H
+#ifndef KERNPIPE_EXTRACT_EXTRACT_H
+#define KERNPIPE_EXTRACT_EXTRACT_H
 
 #include "base/options.h"
 #include "record/pipeline.h"

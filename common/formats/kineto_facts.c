@@ -1,4 +1,4 @@
-#include "trace/kineto_facts.h"
+#include "formats/kineto_facts.h"
 
 #include "json/value.h"
 

@@ -1,6 +1,6 @@
 /* A resolved capture as records. For the main thread only, since it makes symbols. */
-#ifndef KERNPIPE_TRACE_EMIT_H
-#define KERNPIPE_TRACE_EMIT_H
+#ifndef KERNPIPE_EXTRACT_EMIT_H
+#define KERNPIPE_EXTRACT_EMIT_H
 
 #include "record/pipeline.h"
 #include "trace/capture.h"

@@ -1,4 +1,4 @@
-#include "trace/inputs.h"
+#include "extract/inputs.h"
 
 #include "base/buf.h"
 #include "base/pool.h"

@@ -1,6 +1,6 @@
 /* The top-level members of a Kineto file that describe the run. Nothing else there is copied: it may hold secrets. */
-#ifndef KERNPIPE_TRACE_KINETO_FACTS_H
-#define KERNPIPE_TRACE_KINETO_FACTS_H
+#ifndef KERNPIPE_FORMATS_KINETO_FACTS_H
+#define KERNPIPE_FORMATS_KINETO_FACTS_H
 
 #include "trace/capture.h"
 

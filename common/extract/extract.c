@@ -1,10 +1,10 @@
-#include "trace/extract.h"
+#include "extract/extract.h"
 
+#include "extract/emit.h"
+#include "extract/inputs.h"
+#include "formats/importer.h"
 #include "io/http.h"
 #include "io/url.h"
-#include "trace/emit.h"
-#include "trace/importer.h"
-#include "trace/inputs.h"
 #include "trace/ranks.h"
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
 /* From the operands of a command line to the traces that they name, each with a label of its own. */
-#ifndef KERNPIPE_TRACE_INPUTS_H
-#define KERNPIPE_TRACE_INPUTS_H
+#ifndef KERNPIPE_EXTRACT_INPUTS_H
+#define KERNPIPE_EXTRACT_INPUTS_H
 
 #include "base/mem.h"
 #include "base/message.h"

@@ -1,9 +1,9 @@
 /* The outline of a Kineto (Chrome trace) file: its array of events, and the metadata around that. */
-#include "trace/importer.h"
+#include "formats/importer.h"
 
+#include "formats/kineto_event.h"
+#include "formats/kineto_facts.h"
 #include "trace/device.h"
-#include "trace/kineto_event.h"
-#include "trace/kineto_facts.h"
 #include "json/cursor.h"
 #include "json/repair.h"
 #include "json/value.h"
