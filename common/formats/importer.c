@@ -72,7 +72,7 @@ static struct text peek_head(struct import *import)
     return window_peek(window, 64);
 }
 
-static bool read_capture(struct import *import)
+static bool read_capture(struct import *import, const struct importer **importer)
 {
     if (!refuse_lookalikes(import))
         return false;
@@ -85,6 +85,7 @@ static bool read_capture(struct import *import)
         return import_fail(import, "the file is empty; check that the profiler finished writing it");
     for (size_t i = 0; i < COUNT_OF(importers); i++) {
         if (importers[i]->recognizes(head)) {
+            *importer = importers[i];
             import->capture->format = importers[i]->format;
             return importers[i]->read(import);
         }
@@ -95,11 +96,15 @@ static bool read_capture(struct import *import)
 bool import_run(struct import *import)
 {
     struct capture *capture = import->capture;
-    bool read = read_capture(import);
+    const struct importer *importer = NULL;
+    bool read = read_capture(import, &importer);
     if (read && import->rank)
         capture_keep_rank(capture, *import->rank);
-    if (read && !error_is_set(&capture->limit))
+    if (read && !error_is_set(&capture->limit)) {
         capture_resolve(capture);
+        if (importer && importer->amend)
+            importer->amend(capture);
+    }
     if (error_is_set(&capture->limit))
         return import_fail(import, "%s; record a shorter trace", capture->limit.message);
     return read;

@@ -28,6 +28,8 @@ struct importer {
     /* Judges by the first bytes, of which there is at least one that is not white space. */
     bool (*recognizes)(struct text head);
     bool (*read)(struct import *import);
+    /* If set, it corrects what can be judged only once events are joined to their launches. */
+    void (*amend)(struct capture *capture);
 };
 
 extern const struct importer importer_csv;

@@ -3,6 +3,7 @@
 
 #include "formats/kineto_event.h"
 #include "formats/kineto_facts.h"
+#include "formats/kineto_grids.h"
 #include "trace/device.h"
 #include "json/cursor.h"
 #include "json/repair.h"
@@ -338,4 +339,4 @@ static bool kineto_read(struct import *import)
     return read;
 }
 
-const struct importer importer_kineto = {"kineto", kineto_recognizes, kineto_read};
+const struct importer importer_kineto = {"kineto", kineto_recognizes, kineto_read, kineto_convert_grids};

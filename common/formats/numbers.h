@@ -30,4 +30,14 @@ static inline uint32_t dimensions_intern(struct capture *capture, const int64_t 
     return capture_intern(capture, buf_text(scratch));
 }
 
+/* The same for a grid that is given in threads, as the blocks that hold them. */
+static inline uint32_t grid_intern_threads(struct capture *capture, const int64_t threads[3], const int64_t block[3],
+                                           struct buf *scratch)
+{
+    int64_t blocks[3];
+    for (int axis = 0; axis < 3; axis++)
+        blocks[axis] = threads[axis] > 0 && block[axis] > 0 ? (threads[axis] - 1) / block[axis] + 1 : 0;
+    return dimensions_intern(capture, blocks, scratch);
+}
+
 #endif

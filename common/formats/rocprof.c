@@ -64,10 +64,7 @@ void rocprof_add_kernel_name(struct rocprof *self, int64_t id, struct text name)
 
 void rocprof_set_sizes(struct rocprof *self, struct gpu_event *event, const int64_t grid[3], const int64_t block[3])
 {
-    int64_t blocks[3];
-    for (int axis = 0; axis < 3; axis++)
-        blocks[axis] = grid[axis] > 0 && block[axis] > 0 ? (grid[axis] - 1) / block[axis] + 1 : 0;
-    event->grid = dimensions_intern(self->capture, blocks, &self->scratch);
+    event->grid = grid_intern_threads(self->capture, grid, block, &self->scratch);
     event->block = dimensions_intern(self->capture, block, &self->scratch);
 }
 

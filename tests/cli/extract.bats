@@ -33,6 +33,22 @@ load common
         trace-extract | gives '["amd",0]' '[.[0].vendor, kernels[].stream]'
 }
 
+# sized CALL ID SIZES: a kernel with these arguments, and its launch.
+sized() {
+    host cuda_runtime "$1" "$2" 1 "\"correlation\":$2"
+    printf ,
+    gpu k "$2" 1 "\"correlation\":$2,$3"
+}
+
+@test "a grid that its hip launch gave in threads is converted to blocks" {
+    sizes='"grid":[1024, 5, 3],"block":[256, 2, 1]'
+    trace "$(sized hipExtModuleLaunchKernel 1 "$sizes")" "$(sized hipHccModuleLaunchKernel 2 "$sizes")" \
+        "$(sized hipModuleLaunchKernel 3 "$sizes")" "$(sized hipExtLaunchKernel 4 "$sizes")" "$(gpu k 5 1 "$sizes")" \
+        "$(sized hipExtModuleLaunchKernel 6 '"grid":[1024,1,1]')" \
+        "$(sized hipExtModuleLaunchKernel 7 '"grid":[1024,1,1],"block":[0,1,1]')" | trace-extract |
+        gives '[[4,3,3],[4,3,3],[1024,5,3],[1024,5,3],[1024,5,3],null,null]' 'kernels | map(.grid)'
+}
+
 @test "pretty and minified files give the same records" {
     trace-gen --mode eager | trace-extract >pretty
     trace-gen --mode eager --minify | trace-extract | cmp - pretty
