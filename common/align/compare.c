@@ -85,10 +85,7 @@ static void gather(struct comparison *self, kernel_list traces[SIDES], int side)
 
 static size_t count_work(struct run run, bool heavy_only)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < run.count; i++)
-        count += !heavy_only || kernel_is_heavy(run.kernels[i]);
-    return count;
+    return heavy_only ? run_count_heavy(run) : run.count;
 }
 
 /* The traces hold as much work, but a step of one holds `factor` times that of the other's. */

@@ -131,7 +131,8 @@ static size_t first_head_gemm(struct run run, size_t floor, const struct layer *
         if (kernel_is_heavy(kernel)) {
             gemm = at - 1;
             gemms--;
-        } else if (gemm < layer->mixer && kernel_is_normlike(kernel) && !norms_inside) {
+        } else if (kernel->class == SYM_SAMPLING ||
+                   (gemm < layer->mixer && kernel_is_normlike(kernel) && !norms_inside)) {
             break;
         }
     }

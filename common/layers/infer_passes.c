@@ -1,5 +1,10 @@
 #include "layers/infer.h"
 
+#include "base/map.h"
+
+/* With fewer, several heads could be taken for a stack of layers. */
+enum { FEWEST_HIDDEN_GEMMS = 16 };
+
 struct pass {
     size_t start, end, depth;
     size_t layer_length; /* of its longest layer */
@@ -22,6 +27,43 @@ static void list_passes(const struct layout *layout, pass_list *passes)
     }
 }
 
+static const struct pass *deepest_of(const struct pass *passes, size_t count)
+{
+    const struct pass *deepest = passes;
+    for (size_t i = 1; i < count; i++)
+        if (passes[i].depth > deepest->depth)
+            deepest = &passes[i];
+    return deepest;
+}
+
+/*
+ * Prefill and decode often have mixers of their own. If only one is recognized, the other's passes have no layers.
+ * They show as stretches that have about as many GEMMs as a pass, and then pick a token.
+ */
+static void add_hidden_passes(struct run run, pass_list *passes)
+{
+    struct pass hidden = *deepest_of(passes->items, passes->count);
+    size_t wanted = MAX(run_count_heavy(run_part(run, hidden.start, hidden.end)), (size_t)FEWEST_HIDDEN_GEMMS);
+    pass_list all = {0};
+    for (size_t i = 0; i <= passes->count; i++) {
+        size_t to = i < passes->count ? passes->items[i].start : run.count;
+        for (size_t at = i ? passes->items[i - 1].end : 0, heavy = 0; at < to; at++) {
+            if (kernel_is_heavy(run.kernels[at])) {
+                hidden.start = heavy++ ? hidden.start : at;
+                hidden.end = at; /* the last one is the head's */
+            } else if (run.kernels[at]->class == SYM_SAMPLING) {
+                if (5 * heavy >= 4 * wanted)
+                    VEC_PUSH(&all, hidden);
+                heavy = 0;
+            }
+        }
+        if (i < passes->count)
+            VEC_PUSH(&all, passes->items[i]);
+    }
+    free(passes->items);
+    *passes = all;
+}
+
 /* A few mixers may have gone unrecorded or unrecognized, so a small difference in depth makes no other model. */
 static bool is_deeper(const struct pass *x, const struct pass *y)
 {
@@ -34,6 +76,21 @@ static bool holds(struct run run, size_t from, size_t to, class_set classes)
         if (CLASS_BIT(run.kernels[from]->class) & classes)
             return true;
     return false;
+}
+
+/* Some kernel in the range runs more often between passes than in them, so it opens or closes a step. */
+static bool holds_work_between_passes(struct run run, size_t from, size_t to, const pass_list *passes)
+{
+    struct map between = {0};
+    struct map inside = {0};
+    for (size_t i = 0, at = passes->items[0].start; i < passes->count; i++)
+        for (; at < passes->items[i].end; at++)
+            ++*map_at(at < passes->items[i].start ? &between : &inside, run.kernels[at]->name);
+    while (from < to && map_get(&between, run.kernels[from]->name) <= map_get(&inside, run.kernels[from]->name))
+        from++;
+    map_release(&between);
+    map_release(&inside);
+    return from < to;
 }
 
 /* Recording began or ended in the middle of this pass: a deeper one exists, and no embedding or head lies beside it. */
@@ -52,7 +109,8 @@ static bool is_fragment(struct run run, const pass_list *passes, size_t index)
     for (size_t i = from; !index && i < to; i++)
         if (run.kernels[i]->kind == SYM_MEMCPY && kernel_is_boundary(run.kernels[i]))
             return false; /* its inputs were copied in, though its embedding may be fused */
-    return deeper && to - from < pass->layer_length && !holds(run, from, to, ends);
+    return deeper && to - from < pass->layer_length && !holds(run, from, to, ends) &&
+           !holds_work_between_passes(run, from, to, passes);
 }
 
 static bool same_names(struct run run, size_t x, size_t y, size_t count)
@@ -151,11 +209,19 @@ static void cut_whole_passes(struct run run, const struct pass *passes, size_t c
         encodes |= !passes[i].backward && ends_in_sampling(run, passes, count, i);
     encodes = encodes && !ends_in_sampling(run, passes, count, 0);
     size_t period = period_of(passes, count);
+    const struct pass *deepest = deepest_of(passes, count);
     for (size_t i = 1; i < count; i++) {
-        bool starts_step = trains    ? holds(run, passes[i - 1].end, passes[i].start, CLASS_BIT(SYM_OPTIMIZER))
-                           : encodes ? ends_in_sampling(run, passes, count, i - 1)
-                           : period  ? i % period == 0
-                                     : first_is_deepest && alike(&passes[i], passes);
+        bool starts_step = false;
+        if (trains)
+            starts_step = holds(run, passes[i - 1].end, passes[i].start, CLASS_BIT(SYM_OPTIMIZER));
+        else if (encodes)
+            starts_step = ends_in_sampling(run, passes, count, i - 1);
+        else if (period)
+            starts_step = i % period == 0;
+        else if (first_is_deepest)
+            starts_step = alike(&passes[i], passes);
+        else
+            starts_step = alike(&passes[i], deepest) && ends_in_sampling(run, passes, count, i - 1);
         if (starts_step)
             VEC_PUSH(cuts, cut_between(run, passes[i - 1].end, passes[i].start, ends));
     }
@@ -178,6 +244,8 @@ void infer_from_passes(const struct layout *layout, cut_list *cuts)
     struct run run = layout->run;
     pass_list list = {0};
     list_passes(layout, &list);
+    if (list.count)
+        add_hidden_passes(run, &list);
     const struct pass *passes = list.items;
     if (!passes)
         return;

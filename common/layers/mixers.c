@@ -80,6 +80,8 @@ static enum divide divide_between(struct run run, const struct layer *before, co
     bool normed = false;
     for (size_t i = before->after_mixer; i < after->mixer; i++) {
         const struct kernel *kernel = run.kernels[i];
+        if (kernel->class == SYM_SAMPLING)
+            return DIVIDE_FEED_FORWARD; /* a token was picked, even if no GEMM before it was recognized */
         if (kernel_is_moe(kernel) || (kernel_is_heavy(kernel) && activated && gemms >= 2))
             return DIVIDE_FEED_FORWARD;
         if (kernel_is_heavy(kernel)) {

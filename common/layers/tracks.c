@@ -34,6 +34,14 @@ bool run_take(struct run *rest, bool by_device, struct run *run)
     return count > 0;
 }
 
+size_t run_count_heavy(struct run run)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < run.count; i++)
+        count += kernel_is_heavy(run.kernels[i]);
+    return count;
+}
+
 struct stream_load {
     size_t kernels, heavy, mixers;
 };

@@ -28,6 +28,9 @@ void refs_sort_by_step(kernel_refs *refs);
 /* Takes from such a list the next run that shares a step, and if `by_device` a GPU too. False when none is left. */
 bool run_take(struct run *rest, bool by_device, struct run *run);
 
+/* Counts those that kernel_is_heavy(). */
+size_t run_count_heavy(struct run run);
+
 /* Negative if x ran first. */
 int kernel_order(const struct kernel *x, const struct kernel *y);
 

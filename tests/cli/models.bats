@@ -45,6 +45,38 @@ split_up() {
         gives '[0,1,2,3]' 'kernels | map(select(.class == "sampling").step)'
 }
 
+# steps_of NAME WANTED: the kernels with that name are in these steps.
+steps_of() {
+    gives "$2" 'kernels | map(select(.name == $name).step)' --arg name "$1"
+}
+
+@test "a shallower first pass is a fragment only if no step opens before it" {
+    rest=$(repeat 3 "custom_inputs $(repeat 4 "$FORWARD") layer_norm G ArgMaxOps")
+    split_up "G gelu G $(repeat 3 "$FORWARD") layer_norm G ArgMaxOps $rest" | steps_of ArgMaxOps '[null,0,1,2]'
+    split_up "custom_inputs $(repeat 3 "$FORWARD") layer_norm G ArgMaxOps $rest" | steps_of ArgMaxOps '[0,1,2,3]'
+}
+
+@test "a shallower last pass is a fragment only if no step closes after it" {
+    rest=$(repeat 3 "embedding_kernel $(repeat 6 "$FORWARD") layer_norm G custom_pick")
+    split_up "$rest embedding_kernel $(repeat 5 "$FORWARD") layer_norm G" | steps_of embedding_kernel '[0,1,2,null]'
+    split_up "$rest embedding_kernel $(repeat 5 "$FORWARD") layer_norm G custom_pick" |
+        steps_of embedding_kernel '[0,1,2,3]'
+}
+
+@test "steps whose mixer is unknown are found before, among and after the others" {
+    known="embedding_kernel $(repeat 4 "$FORWARD") layer_norm G ArgMaxOps"
+    unknown=${known//flash_fwd_kernel/custom_mixer}
+    split_up "$unknown $unknown $known $unknown $known $unknown" >out
+    steps_of embedding_kernel '[0,1,2,3,4,5]' <out
+    steps_of ArgMaxOps '[0,1,2,3,4,5]' <out
+}
+
+@test "a picked token parts two steps whose GEMMs are unknown" {
+    body="embedding_kernel $(repeat 4 "${FORWARD//G/custom_product}")"
+    split_up "$body G G G ArgMaxOps $body ArgMaxOps $body G G G ArgMaxOps" |
+        steps_of flash_fwd_kernel '[0,0,0,0,1,1,1,1,2,2,2,2]'
+}
+
 # steps TRACE NAME=US...: a step for each, with one kernel. A name that holds DECODE gives that phase.
 steps() {
     in_a_row "$@" | jq -c '.step = .id | (if .name | contains("DECODE") then {phase: "decode"} else {} end) as $phase
