@@ -1,11 +1,10 @@
 #include "extract/extract.h"
 
 #include "extract/emit.h"
+#include "extract/import.h"
 #include "extract/inputs.h"
-#include "formats/importer.h"
 #include "io/http.h"
 #include "io/url.h"
-#include "trace/ranks.h"
 
 #include <pthread.h>
 #include <sched.h>

@@ -1,10 +1,10 @@
 #include "extract/inputs.h"
 
 #include "base/buf.h"
+#include "base/number.h"
 #include "base/pool.h"
 #include "io/folder.h"
 #include "io/url.h"
-#include "trace/ranks.h"
 #include "json/string.h"
 
 /* The last `parts` parts of the path, without the endings that only say what kind of file it is. */
@@ -66,6 +66,29 @@ static void add_input(input_list *inputs, const char *path, const char *operand,
     VEC_PUSH(inputs, (struct trace_input){mem_strdup(path), mem_strdup(buf_string(&source)),
                                           label ? mem_strdup(label) : NULL, operand, path != operand});
     buf_release(&source);
+}
+
+/* The last one counts, since a job's name such as "lora_rank16" comes before what the profiler adds. */
+static int32_t number_after(const char *name, const char *word)
+{
+    int32_t found = NO_INDEX;
+    for (const char *at = name; (at = text_find_nocase(text_of(at), word));) {
+        at += strlen(word);
+        at += *at == 's';
+        at += *at == '-' || *at == '_';
+        int64_t rank = 0;
+        if (number_parse_whole((struct text){at, strspn(at, "0123456789")}, &rank) && rank < INT32_MAX)
+            found = (int32_t)rank;
+    }
+    return found;
+}
+
+int32_t rank_in_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    int32_t rank = number_after(name, "rank");
+    return rank != NO_INDEX ? rank : number_after(name, "-tp-");
 }
 
 /* Profilers leave logs and side tables beside their traces. */

@@ -24,4 +24,7 @@ bool inputs_collect(input_list *inputs, struct strings operands, struct strings 
                     struct error *error);
 void inputs_release(input_list *inputs);
 
+/* The number in a file name such as "rank-3.json" or "job-TP-3.trace.json", or NO_INDEX. */
+int32_t rank_in_name(const char *path);
+
 #endif

@@ -1,4 +1,4 @@
-/* The interface of a file format. To add one, write its importer and list it in importer.c. */
+/* The interface of a file format. To add one, write its importer and list it in extract/import.c. */
 #ifndef KERNPIPE_FORMATS_IMPORTER_H
 #define KERNPIPE_FORMATS_IMPORTER_H
 
@@ -36,9 +36,6 @@ extern const struct importer importer_csv;
 extern const struct importer importer_kineto;
 extern const struct importer importer_rocprof_json;
 extern const struct importer importer_sqlite;
-
-/* Picks the importer by content, runs it, and works out all that the records need. False after an error. */
-bool import_run(struct import *import);
 
 /* Stores an error with the file's name and the window's offset. Returns false. */
 bool import_fail(struct import *import, const char *format, ...) __attribute__((format(printf, 2, 3)));

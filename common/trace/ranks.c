@@ -1,28 +1,5 @@
 #include "trace/ranks.h"
 
-/* The last one counts, since a job's name such as "lora_rank16" comes before what the profiler adds. */
-static int32_t number_after(const char *name, const char *word)
-{
-    int32_t found = NO_INDEX;
-    for (const char *at = name; (at = text_find_nocase(text_of(at), word));) {
-        at += strlen(word);
-        at += *at == 's';
-        at += *at == '-' || *at == '_';
-        int64_t rank = 0;
-        if (number_parse_whole((struct text){at, strspn(at, "0123456789")}, &rank) && rank < INT32_MAX)
-            found = (int32_t)rank;
-    }
-    return found;
-}
-
-int32_t rank_in_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    int32_t rank = number_after(name, "rank");
-    return rank != NO_INDEX ? rank : number_after(name, "-tp-");
-}
-
 static void keep_host_events(const struct capture *capture, host_list *list, int32_t rank)
 {
     size_t kept = 0;

@@ -2,10 +2,10 @@
 #include "fuzz.h"
 
 #include "classify/classifier.h"
+#include "extract/inputs.h"
 #include "io/url.h"
 #include "names/short.h"
 #include "trace/marker.h"
-#include "trace/ranks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

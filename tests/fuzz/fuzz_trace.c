@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "extract/emit.h"
-#include "formats/importer.h"
+#include "extract/import.h"
 
 /* Returns the number of events, or -1 if the input is refused. */
 static int64_t read_trace(struct text input, size_t piece)

@@ -1,6 +1,6 @@
 /* The traces here are written with ' for ", and all describe one run: a step that launches a kernel and a copy. */
 #include "check.h"
-#include "formats/importer.h"
+#include "extract/import.h"
 #include "trace/marker.h"
 
 #define DEVICES "'deviceProperties':[{'id':0,'name':'NVIDIA H100','numSms':132}]"
