@@ -54,12 +54,12 @@ bool import_run(struct import *import)
     bool read = importer->read(import);
     if (read && import->rank)
         capture_keep_rank(capture, *import->rank);
-    if (read && !error_is_set(&capture->limit)) {
+    if (read && capture_within_limits(capture)) {
         capture_resolve(capture);
         if (importer->amend)
             importer->amend(capture);
     }
-    if (error_is_set(&capture->limit))
+    if (!capture_within_limits(capture))
         return import_fail(import, "%s; record a shorter trace", capture->limit.message);
     return read;
 }

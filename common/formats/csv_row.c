@@ -1,6 +1,7 @@
 #include "formats/csv_row.h"
 
 #include "formats/csv_number.h"
+#include "formats/numbers.h"
 
 enum { SURVEY_BYTES = 1024 * 1024, LONGEST_QUOTED = 40 };
 
@@ -137,21 +138,23 @@ static int64_t read_index(struct csv_table *table, enum column column)
     return read_number(table, column, 0, &index) == CELL_NUMBER && index >= 0 ? index : NO_INDEX;
 }
 
-/* Sizes in x, y and z as a JSON array. With `in_threads`, they are divided by the block's. */
-static uint32_t read_sizes(struct csv_table *table, enum column first, bool in_threads)
+/* Sizes in x, y and z, up to the first that is unknown. An axis that the table lacks is flat. */
+static void read_axes(struct csv_table *table, enum column first, int64_t sizes[3])
 {
-    buf_reset(&table->scratch);
-    for (unsigned axis = 0; axis < 3; axis++) {
-        bool flat = axis > 0 && !table->header.places[first + axis];
-        int64_t size = flat ? 1 : read_index(table, first + axis);
-        int64_t unit = flat || !in_threads ? 1 : read_index(table, COLUMN_BLOCK + axis);
-        if (size <= 0 || unit <= 0)
-            return 0;
-        buf_putc(&table->scratch, axis ? ',' : '[');
-        number_format(&table->scratch, (size - 1) / unit + 1);
-    }
-    buf_putc(&table->scratch, ']');
-    return capture_intern(table->import->capture, buf_text(&table->scratch));
+    for (unsigned axis = 0; axis < 3 && (axis == 0 || sizes[axis - 1] > 0); axis++)
+        sizes[axis] = axis > 0 && !table->header.places[first + axis] ? 1 : read_index(table, first + axis);
+}
+
+static void read_sizes(struct csv_table *table, struct gpu_event *event)
+{
+    struct capture *capture = table->import->capture;
+    int64_t grid[3] = {0};
+    int64_t block[3] = {0};
+    read_axes(table, COLUMN_GRID, grid);
+    read_axes(table, COLUMN_BLOCK, block);
+    event->grid = table->header.dialect->grid_in_threads ? grid_intern_threads(capture, grid, block, &table->scratch)
+                                                         : dimensions_intern(capture, grid, &table->scratch);
+    event->block = dimensions_intern(capture, block, &table->scratch);
 }
 
 static void note_device(struct capture *capture, int32_t id, struct text name)
@@ -159,9 +162,8 @@ static void note_device(struct capture *capture, int32_t id, struct text name)
     for (size_t i = 0; i < capture->devices.count; i++)
         if (capture->devices.items[i].id == id)
             return;
-    if (capture->devices.count < CAPTURE_DEVICES_LIMIT)
-        VEC_PUSH(&capture->devices, (struct device_facts){id, capture_intern(capture, name), NO_INDEX, NO_INDEX,
-                                                          NO_INDEX, NO_INDEX, NO_INDEX});
+    capture_add_device(capture, (struct device_facts){id, capture_intern(capture, name), NO_INDEX, NO_INDEX, NO_INDEX,
+                                                      NO_INDEX, NO_INDEX});
 }
 
 /* "NVIDIA L20 (0)", "Agent 2" or "2". */
@@ -175,10 +177,9 @@ static int32_t read_device(struct csv_table *table)
         name = cell;
     if (text_find_nocase(cell, "agent") == cell.ptr && number_parse_whole(text_trim(text_from(cell, 5)), &id))
         name.len = 0;
-    id = id >= 0 && id < INT32_MAX ? id : NO_INDEX;
     if (name.len && is_letter(name.ptr[0]))
-        note_device(table->import->capture, (int32_t)id, name);
-    return (int32_t)id;
+        note_device(table->import->capture, index_from(id), name);
+    return index_from(id);
 }
 
 /* Kineto's "HtoD", from that or from the "Host-to-Device" of newer versions of nsys. */
@@ -234,8 +235,7 @@ bool csv_row_read(struct csv_table *table)
         return true;
     event.stream = read_index(table, table->header.places[COLUMN_STREAM] ? COLUMN_STREAM : COLUMN_QUEUE);
     event.correlation = read_index(table, COLUMN_CORRELATION);
-    event.grid = read_sizes(table, COLUMN_GRID, table->header.dialect->grid_in_threads);
-    event.block = read_sizes(table, COLUMN_BLOCK, false);
+    read_sizes(table, &event);
     event.gpu = read_device(table);
     event.name = capture_intern(capture, read_name(table, &event));
     capture_add_event(capture, event);

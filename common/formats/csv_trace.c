@@ -234,7 +234,7 @@ static bool read_in_table(struct sheet *self, enum csv_outcome outcome)
 static bool read_lines(struct sheet *self)
 {
     struct csv *csv = self->csv;
-    for (enum csv_outcome outcome; !error_is_set(&self->import->capture->limit);) {
+    for (enum csv_outcome outcome; capture_within_limits(self->import->capture);) {
         outcome = csv_peek(csv);
         self->import->line = csv->line;
         if (outcome == CSV_END)
@@ -255,7 +255,7 @@ static bool read_lines(struct sheet *self)
 static bool finish(struct sheet *self)
 {
     struct import *import = self->import;
-    bool broken = import->window.overflowed || error_is_set(&import->window.error);
+    bool broken = window_is_broken(&import->window);
     if (!self->header_line && error_is_set(&self->advice)) {
         import->line = self->advice_line;
         return import_fail(import, "%s", self->advice.message);

@@ -1,5 +1,7 @@
 #include "formats/importer.h"
 
+#include "json/scan.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -31,6 +33,12 @@ bool import_cut_off(struct import *import, const char *where)
         return import_fail(import, "%s; record or copy it again, or keep what is whole with --salvage", cause.message);
     error_set(&import->capture->flaws.cut, "at offset %" PRIu64 " %s", window_offset(window), cause.message);
     return true;
+}
+
+bool import_too_deep(struct import *import)
+{
+    return import_fail(import, "the JSON is nested deeper than the limit of %d; check that this is a trace",
+                       JSON_DEPTH_LIMIT);
 }
 
 bool import_lose(struct import *import, const char *what)

@@ -46,6 +46,9 @@ bool import_fail(struct import *import, const char *format, ...) __attribute__((
  */
 bool import_cut_off(struct import *import, const char *where);
 
+/* For SCAN_DEEP. Returns false. */
+bool import_too_deep(struct import *import);
+
 /* For one event or row that can't be read. With --salvage it is counted and the importer goes on. */
 bool import_lose(struct import *import, const char *what);
 

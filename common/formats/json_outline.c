@@ -1,6 +1,5 @@
 #include "formats/json_outline.h"
 
-#include "json/cursor.h"
 #include "json/value.h"
 
 static bool cut_off(struct outline *self)
@@ -18,8 +17,7 @@ static bool damaged(struct outline *self, enum scan_result result)
         return cut_off(self);
     self->stopped = true;
     if (result == SCAN_DEEP)
-        return import_fail(import, "the JSON is nested deeper than the limit of %d; check that this is a trace",
-                           JSON_DEPTH_LIMIT);
+        return import_too_deep(import);
     if (!import->salvage)
         return import_fail(import,
                            "the JSON is damaged; record or copy it again, or keep what is whole with --salvage");
@@ -27,19 +25,11 @@ static bool damaged(struct outline *self, enum scan_result result)
     return false;
 }
 
-static bool past_space(struct window *window)
-{
-    do
-        window->at = cursor_past_space(window->at);
-    while (window->at == window->end && window_more(window));
-    return window->at < window->end;
-}
-
 /* Moves to the next byte that is not white space. */
 static bool advance(struct outline *self)
 {
-    self->stopped |= error_is_set(&self->import->capture->limit);
-    return !self->stopped && (past_space(&self->import->window) || cut_off(self));
+    self->stopped |= !capture_within_limits(self->import->capture);
+    return !self->stopped && (json_past_space(&self->import->window) || cut_off(self));
 }
 
 bool outline_enter(struct outline *outline, char opener)
@@ -139,9 +129,9 @@ void outline_finish(struct outline *outline)
     struct window *window = &outline->import->window;
     if (outline->stopped)
         return;
-    if (past_space(window))
+    if (json_past_space(window))
         import_lose(outline->import, "something follows the JSON document");
-    else if (error_is_set(&window->error) || window->overflowed)
+    else if (window_is_broken(window))
         cut_off(outline);
 }
 

@@ -6,6 +6,16 @@
 #define KERNPIPE_FORMATS_JSON_OUTLINE_H
 
 #include "formats/importer.h"
+#include "json/cursor.h"
+
+/* Moves to the next byte that is not white space. False at the end. */
+static inline bool json_past_space(struct window *window)
+{
+    do
+        window->at = cursor_past_space(window->at);
+    while (window->at == window->end && window_more(window));
+    return window->at < window->end;
+}
 
 struct outline {
     struct import *import;

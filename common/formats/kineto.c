@@ -1,6 +1,7 @@
 /* The outline of a Kineto (Chrome trace) file: its array of events, and the metadata around that. */
 #include "formats/importer.h"
 
+#include "formats/json_outline.h"
 #include "formats/kineto_event.h"
 #include "formats/kineto_facts.h"
 #include "formats/kineto_grids.h"
@@ -34,28 +35,15 @@ struct document {
 /* Moves to the next byte that is not white space, and returns it. False at the end. */
 static inline bool next_byte(struct window *window, char *c)
 {
-    do {
-        window->at = cursor_past_space(window->at);
-        *c = *window->at;
-    } while (window->at == window->end && window_more(window));
-    return window->at < window->end;
-}
-
-static bool is_broken(const struct window *window)
-{
-    return window->overflowed || error_is_set(&window->error);
+    bool found = json_past_space(window);
+    *c = *window->at;
+    return found;
 }
 
 static bool cut_off(struct document *self, const char *where)
 {
     self->stopped = true;
     return import_cut_off(self->import, where);
-}
-
-static bool too_deep(struct document *self)
-{
-    return import_fail(self->import, "the JSON is nested deeper than the limit of %d; check that this is a trace",
-                       JSON_DEPTH_LIMIT);
 }
 
 /* With the devices before the events, the `trace` record need not wait for the end of the file. */
@@ -150,7 +138,7 @@ static bool read_event(struct document *self)
     if (result == SCAN_SHORT)
         return cut_off(self, "in the middle of an event");
     if (result == SCAN_DEEP)
-        return too_deep(self);
+        return import_too_deep(self->import);
     if (!self->head_offered && self->events.first_time != NO_TIME)
         offer_head(self);
     return result == SCAN_DONE || skip_damage(self, "an event is damaged beyond repair");
@@ -161,9 +149,9 @@ static bool read_events(struct document *self, bool bare)
 {
     struct window *window = self->window;
     self->event_arrays++;
-    for (char c = '\0'; !self->stopped && !error_is_set(&self->import->capture->limit);) {
+    for (char c = '\0'; !self->stopped && capture_within_limits(self->import->capture);) {
         if (!next_byte(window, &c))
-            return (bare && self->items && !is_broken(window)) || cut_off(self, "before its events do");
+            return (bare && self->items && !window_is_broken(window)) || cut_off(self, "before its events do");
         if (c == ',') {
             window->at++;
         } else if (c == '{') {
@@ -263,7 +251,7 @@ static bool read_object(struct document *self)
     struct window *window = self->window;
     self->state.depth = 1;
     window->at++;
-    for (char c = '\0'; !self->stopped && !error_is_set(&self->import->capture->limit) && next_byte(window, &c);) {
+    for (char c = '\0'; !self->stopped && capture_within_limits(self->import->capture) && next_byte(window, &c);) {
         if (self->state.depth == 0 && c == '{')
             return import_fail(self->import, "a second JSON document follows the first; %s",
                                "give each trace as its own file, and give records to the other tools");
@@ -283,7 +271,7 @@ static bool read_object(struct document *self)
         const char *start = window->at;
         enum scan_result result = scanner_portable.skip_nested(&window->at, start + 1, &self->state);
         if (result == SCAN_DEEP)
-            return too_deep(self);
+            return import_too_deep(self->import);
         self->damaged |= result == SCAN_ODD;
         self->state.after_string &= result != SCAN_ODD;
         self->state.escaped &= !is_space(*window->at);
@@ -292,10 +280,10 @@ static bool read_object(struct document *self)
     if (self->stopped)
         return true;
     bool whole = self->state.depth == 0 || (self->damaged && self->last == '}');
-    if (!self->event_arrays && whole && !is_broken(window))
+    if (!self->event_arrays && whole && !window_is_broken(window))
         return import_fail(self->import, "this is not a trace: it has no \"traceEvents\" array; %s",
                            "give it the file that the profiler wrote");
-    return (whole && !is_broken(window)) ||
+    return (whole && !window_is_broken(window)) ||
            cut_off(self, self->event_arrays ? "before its closing brace" : "before its events begin");
 }
 
@@ -305,11 +293,11 @@ static bool read_array(struct document *self)
     self->window->at++;
     if (!read_events(self, true))
         return false;
-    if (self->stopped || error_is_set(&self->import->capture->limit))
+    if (self->stopped || !capture_within_limits(self->import->capture))
         return true;
     if (next_byte(self->window, &c) && c)
         return import_lose(self->import, "something follows the array of events");
-    return !is_broken(self->window) || cut_off(self, "");
+    return !window_is_broken(self->window) || cut_off(self, "");
 }
 
 /* What nsys prints above a table can start with a bracket too, as in "[1/1] Executing". */

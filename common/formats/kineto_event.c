@@ -1,5 +1,6 @@
 #include "formats/kineto_event.h"
 
+#include "formats/numbers.h"
 #include "json/cursor.h"
 #include "json/value.h"
 
@@ -165,8 +166,7 @@ static int64_t whole_of(struct text text)
 
 static int32_t index_of(struct text text)
 {
-    int64_t number = whole_of(text);
-    return number < INT32_MAX ? (int32_t)number : NO_INDEX;
+    return index_from(whole_of(text));
 }
 
 static uint32_t intern_array(struct capture *capture, struct text value)

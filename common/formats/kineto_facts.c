@@ -1,27 +1,17 @@
 #include "formats/kineto_facts.h"
 
+#include "formats/numbers.h"
 #include "json/value.h"
 
 const char *const kineto_fact_keys[] = {"backend",        "rank",         "world_size", "pg_count", "pg_config",
                                         "nccl_version",   "pg_size",      "ranks",      "id",       "name",
                                         "totalGlobalMem", "computeMajor", "numSms",     "warpSize", NULL};
 
-static struct text unquoted(struct text value)
-{
-    return json_is_string(value) ? (struct text){value.ptr + 1, value.len - 2} : value;
-}
-
 /* A number may be in quotes. */
 static int64_t number_in(struct text object, const char *key, int64_t otherwise)
 {
     int64_t number = 0;
-    return number_parse_whole(unquoted(json_get(object, key)), &number) ? number : otherwise;
-}
-
-static int32_t index_in(struct text object, const char *key)
-{
-    int64_t index = number_in(object, key, NO_INDEX);
-    return index >= 0 && index < INT32_MAX ? (int32_t)index : NO_INDEX;
+    return number_parse_whole(json_unquoted(json_get(object, key)), &number) ? number : otherwise;
 }
 
 static void store_devices(struct capture *capture, struct text value)
@@ -31,7 +21,7 @@ static void store_devices(struct capture *capture, struct text value)
     for (struct text item; capture->devices.count < CAPTURE_DEVICES_LIMIT && json_next_item(&walk, &item);) {
         struct text name = json_get(item, "name");
         struct device_facts device = {
-            .id = index_in(item, "id"),
+            .id = index_from(number_in(item, "id", NO_INDEX)),
             .name = json_is_string(name) ? capture_intern(capture, text_trim(json_decode(name, &scratch))) : 0,
             .memory = number_in(item, "totalGlobalMem", NO_INDEX),
             .units = number_in(item, "numSms", number_in(item, "multiProcessorCount", NO_INDEX)),
@@ -39,21 +29,21 @@ static void store_devices(struct capture *capture, struct text value)
             .major = number_in(item, "computeMajor", number_in(item, "major", NO_INDEX)),
             .minor = number_in(item, "computeMinor", number_in(item, "minor", NO_INDEX)),
         };
-        VEC_PUSH(&capture->devices, device);
+        capture_add_device(capture, device);
     }
     buf_release(&scratch);
 }
 
 static void store_distribution(struct capture *capture, struct text value)
 {
-    capture->rank = index_in(value, "rank");
-    capture->world_size = index_in(value, "world_size");
+    capture->rank = index_from(number_in(value, "rank", NO_INDEX));
+    capture->world_size = index_from(number_in(value, "world_size", NO_INDEX));
 }
 
 static void store_base_time(struct capture *capture, struct text value)
 {
     int64_t time = 0;
-    if (number_parse_whole(unquoted(value), &time) && time >= 0 && time < 2 * TIME_LIMIT)
+    if (number_parse_whole(json_unquoted(value), &time) && time >= 0 && time < 2 * TIME_LIMIT)
         capture->base_time = time;
 }
 
@@ -62,7 +52,7 @@ static uint32_t version_of(struct capture *capture, struct text value)
     /* A tool that holds every number as a double writes 12080 back as 12080.0. */
     if (value.len >= strlen("1000.0") && text_ends(value, ".0") && !memchr(value.ptr, '.', value.len - 2))
         value.len -= 2;
-    value = unquoted(value);
+    value = json_unquoted(value);
     for (size_t i = 0; i < value.len; i++)
         if (!is_digit(value.ptr[i]) && value.ptr[i] != '.')
             return 0;

@@ -16,11 +16,6 @@ static uint32_t thread_of(struct nsys *self, int64_t global_id)
     return capture_thread(self->capture, NO_INDEX, (uint64_t)global_id >> ID_BITS, (uint64_t)global_id & ID_MASK);
 }
 
-static bool within_limits(const struct nsys *self)
-{
-    return !error_is_set(&self->capture->limit);
-}
-
 /* Every table of GPU work starts with these. */
 enum { START, END, DEVICE, STREAM, CORRELATION, PROCESS, GRAPH_NODE, GRAPH, OWN_COLUMNS };
 #define WORK_COLUMNS "!start", "!end", "deviceId", "streamId", "correlationId", "globalPid", "graphNodeId", "graphId"
@@ -52,7 +47,7 @@ static bool add_work(struct nsys *self, struct gpu_event event)
     if (event.in_graph)
         *map_at(&self->traced_nodes, launch_key(&event)) = 1;
     capture_add_event(self->capture, event);
-    return within_limits(self);
+    return capture_within_limits(self->capture);
 }
 
 /* A name is a number in StringIds, or in a file that has been through other tools, the text itself. */
@@ -149,7 +144,7 @@ static bool add_whole_graph(void *context, struct row *row)
     event.in_graph = true;
     self->capture->flaws.whole_graphs++;
     capture_add_event(self->capture, event);
-    return within_limits(self);
+    return capture_within_limits(self->capture);
 }
 
 /* "cudaLaunchKernel_v7000" carries the version of CUDA that brought it in. The "_v2" of a driver call is its name. */
@@ -177,7 +172,7 @@ static bool add_call(void *context, struct row *row)
         .thread = thread_of(self, row_int(row, THREAD, 0)),
     };
     capture_add_host(self->capture, HOST_CALL, event, duration_between(event.start, row_int(row, END, NO_TIME)));
-    return within_limits(self);
+    return capture_within_limits(self->capture);
 }
 
 enum { RANGE_TYPE = THREAD + 1, RANGE_TEXT, RANGE_TEXT_ID };
@@ -196,7 +191,7 @@ static bool add_range(void *context, struct row *row)
                                .thread = thread_of(self, row_int(row, THREAD, 0))};
     range_add(self->capture, event, duration_between(event.start, row_int(row, END, NO_TIME)),
               text.len ? text : name_in(self, row, RANGE_TEXT_ID));
-    return within_limits(self);
+    return capture_within_limits(self->capture);
 }
 
 static const struct scan scans[] = {

@@ -43,8 +43,7 @@ static bool add_gpu(void *context, struct row *row)
         .major = row_int(row, GPU_MAJOR, NO_INDEX),
         .minor = row_int(row, GPU_MINOR, NO_INDEX),
     };
-    if (self->capture->devices.count < CAPTURE_DEVICES_LIMIT)
-        VEC_PUSH(&self->capture->devices, device);
+    capture_add_device(self->capture, device);
     return true;
 }
 

@@ -2,7 +2,6 @@
  * rocprofv3's database. Each process has its own set of tables, whose names end in its GUID. The views that join them
  * are never run. Schema 3 keeps times and owners in each row; schema 4 refers to tables of timestamps and tracks.
  */
-#include "formats/numbers.h"
 #include "formats/rocprof.h"
 #include "formats/sqlite.h"
 #include "json/value.h"
@@ -45,11 +44,6 @@ static void lookup_release(struct lookup *lookup)
     free(lookup->values.items);
 }
 
-static bool within_limits(const struct rocpd *self)
-{
-    return !error_is_set(&self->run.capture->limit);
-}
-
 static const char *const string_columns[] = {"!id", "!string", NULL};
 
 static bool add_string(void *context, struct row *row)
@@ -78,7 +72,7 @@ static bool add_agent(void *context, struct row *row)
     if (text_is(row_text(row, AGENT_TYPE), "GPU"))
         rocprof_add_gpu(&self->run, row_int(row, AGENT_ID, NO_INDEX), row_int(row, AGENT_NUMBER, NO_INDEX),
                         row_text(row, AGENT_PRODUCT), row_text(row, AGENT_PROPERTIES));
-    return within_limits(self);
+    return capture_within_limits(self->run.capture);
 }
 
 /* What joins a kernel to its launch is in stack_id. The column correlation_id is the user's own, and mostly 0. */
@@ -137,14 +131,8 @@ static struct rocprof_region region_in(const struct rocpd *self, const struct ro
 
 static struct rocprof_work work_in(const struct rocpd *self, const struct row *row, symbol kind)
 {
-    struct rocprof_region region = region_in(self, row);
-    struct rocprof_work work = {capture_blank_event(kind), .agent = owner_in(self, row, AGENT),
-                                .queue = owner_in(self, row, QUEUE)};
-    work.event.start = region.start;
-    work.event.dur = duration_between(region.start, region.end);
-    work.event.correlation = region.correlation;
-    work.event.stream = owner_in(self, row, STREAM);
-    return work;
+    return (struct rocprof_work){rocprof_event_of(kind, region_in(self, row), owner_in(self, row, STREAM)),
+                                 .agent = owner_in(self, row, AGENT), .queue = owner_in(self, row, QUEUE)};
 }
 
 static const char *const dispatch_columns[] = {TIMED_COLUMNS,      "!kernel_id",       "grid_size_x",
@@ -161,7 +149,7 @@ static bool add_dispatch(void *context, struct row *row)
     work.what = row_int(row, NAME, NO_INDEX);
     rocprof_set_sizes(&self->run, &work.event, sizes, sizes + 3);
     rocprof_hold_work(&self->run, work);
-    return within_limits(self);
+    return capture_within_limits(self->run.capture);
 }
 
 static enum rocprof_direction direction_named(struct text name)
@@ -210,7 +198,7 @@ static bool add_region(void *context, struct row *row)
         rocprof_add_call(&self->run, region_in(self, row), name);
     else
         rocprof_add_range(&self->run, region_in(self, row), message.len ? message : name);
-    return within_limits(self);
+    return capture_within_limits(self->run.capture);
 }
 
 static bool scan_with_suffix(struct rocpd *self, struct database *database, struct scan scan, const char *suffix)

@@ -2,6 +2,7 @@
 
 #include "formats/numbers.h"
 #include "formats/ranges.h"
+#include "names/short.h"
 #include "json/value.h"
 
 enum { LONGEST_CALL_NAME = 256 };
@@ -48,18 +49,22 @@ void rocprof_add_gpu(struct rocprof *self, int64_t agent, int64_t number, struct
         .minor = version > 0 ? version / 100 % 100 : NO_INDEX,
     };
     *map_at(&self->gpus, (uint64_t)agent) = (uint32_t)(device.id + 1);
-    if (self->capture->devices.count < CAPTURE_DEVICES_LIMIT)
-        VEC_PUSH(&self->capture->devices, device);
+    capture_add_device(self->capture, device);
 }
 
-/* ".kd" ends the symbol of a kernel's descriptor, and is no part of the name that other profilers give. */
 void rocprof_add_kernel_name(struct rocprof *self, int64_t id, struct text name)
 {
-    static const char *const endings[] = {".kd", " [clone .kd]", " (.kd)"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (text_ends(name, endings[i]))
-            name.len -= strlen(endings[i]);
-    id_texts_add(&self->kernel_names, id, name);
+    id_texts_add(&self->kernel_names, id, name_without_descriptor(name));
+}
+
+struct gpu_event rocprof_event_of(symbol kind, struct rocprof_region region, int64_t stream)
+{
+    struct gpu_event event = capture_blank_event(kind);
+    event.start = region.start ? region.start : NO_TIME; /* the clock counts from boot, so 0 is no time */
+    event.dur = duration_between(event.start, region.end);
+    event.correlation = region.correlation;
+    event.stream = stream;
+    return event;
 }
 
 void rocprof_set_sizes(struct rocprof *self, struct gpu_event *event, const int64_t grid[3], const int64_t block[3])
@@ -70,8 +75,6 @@ void rocprof_set_sizes(struct rocprof *self, struct gpu_event *event, const int6
 
 void rocprof_hold_work(struct rocprof *self, struct rocprof_work work)
 {
-    if (work.event.start == 0) /* the clock counts from boot, so no time was taken */
-        work.event.start = work.event.dur = NO_TIME;
     VEC_PUSH(&self->held, work);
 }
 
@@ -117,7 +120,7 @@ void rocprof_flush_work(struct rocprof *self)
 {
     struct capture *capture = self->capture;
     bool by_stream = tells_streams_apart(self);
-    for (size_t i = 0; i < self->held.count && !error_is_set(&capture->limit); i++) {
+    for (size_t i = 0; i < self->held.count && capture_within_limits(capture); i++) {
         const struct rocprof_work *work = &self->held.items[i];
         struct gpu_event event = work->event;
         event.name = name_of(self, work);

@@ -3,7 +3,6 @@
  * each other by number. The arrays may come in any order, so the references are followed when the process ends.
  */
 #include "formats/json_outline.h"
-#include "formats/numbers.h"
 #include "formats/rocprof.h"
 #include "json/value.h"
 
@@ -46,9 +45,7 @@ static int64_t whole_of(struct text value, int64_t missing)
     int64_t number = 0;
     if (text_starts(value, "{"))
         value = json_get(value, "handle");
-    if (json_is_string(value))
-        value = (struct text){value.ptr + 1, value.len - 2};
-    return number_parse_whole(value, &number) ? number : missing;
+    return number_parse_whole(json_unquoted(value), &number) ? number : missing;
 }
 
 static struct text string_of(struct reader *self, struct text value)
@@ -120,13 +117,8 @@ static struct rocprof_region region_of(const struct text *values)
 
 static struct rocprof_work work_of(const struct text *values, symbol kind)
 {
-    struct rocprof_region region = region_of(values);
-    struct rocprof_work work = {capture_blank_event(kind), .queue = NO_INDEX};
-    work.event.start = region.start;
-    work.event.dur = duration_between(region.start, region.end);
-    work.event.correlation = region.correlation;
-    work.event.stream = whole_of(values[STREAM], NO_INDEX);
-    return work;
+    return (struct rocprof_work){rocprof_event_of(kind, region_of(values), whole_of(values[STREAM], NO_INDEX)),
+                                 .queue = NO_INDEX};
 }
 
 static void read_sizes(struct reader *self, struct text object, int64_t sizes[3])

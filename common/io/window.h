@@ -45,6 +45,12 @@ static inline bool window_is_barren(const struct window *window)
     return window->needs_content && window->barren_bytes > STREAM_BARREN_LIMIT;
 }
 
+/* It stopped at a limit or a fault, and not at the end of its stream. */
+static inline bool window_is_broken(const struct window *window)
+{
+    return window->overflowed || error_is_set(&window->error);
+}
+
 /* Counted in the decoded stream. */
 static inline uint64_t window_offset(const struct window *window)
 {

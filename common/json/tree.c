@@ -105,20 +105,14 @@ symbol node_symbol(struct json_node node)
     return json_is_string(raw) ? json_symbol(raw) : symbol_intern(raw);
 }
 
-static struct text unquoted(struct json_node node)
-{
-    struct text raw = node_raw(node);
-    return json_is_string(raw) ? (struct text){raw.ptr + 1, raw.len - 2} : raw;
-}
-
 int64_t node_int(struct json_node node, int64_t missing)
 {
     int64_t value = 0;
-    return number_parse_whole(unquoted(node), &value) ? value : missing;
+    return number_parse_whole(json_unquoted(node_raw(node)), &value) ? value : missing;
 }
 
 double node_real(struct json_node node)
 {
     double value = 0;
-    return number_parse_real(unquoted(node), &value) ? value : NAN;
+    return number_parse_real(json_unquoted(node_raw(node)), &value) ? value : NAN;
 }

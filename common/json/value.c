@@ -225,7 +225,7 @@ struct text json_decode_key(struct text key, struct buf *scratch)
 
 struct text json_decode(struct text string, struct buf *scratch)
 {
-    return json_is_string(string) ? json_decode_key((struct text){string.ptr + 1, string.len - 2}, scratch) : string;
+    return json_is_string(string) ? json_decode_key(json_unquoted(string), scratch) : string;
 }
 
 symbol json_symbol(struct text value)

@@ -34,6 +34,12 @@ static inline bool json_is_string(struct text value)
     return value.len >= 2 && value.ptr[0] == '"';
 }
 
+/* The inside of a string, still escaped, or all of any other value. */
+static inline struct text json_unquoted(struct text value)
+{
+    return json_is_string(value) ? (struct text){value.ptr + 1, value.len - 2} : value;
+}
+
 /* What a string or key stands for. The result points into the text itself or into `scratch`. */
 struct text json_decode_key(struct text key, struct buf *scratch);
 struct text json_decode(struct text string, struct buf *scratch);

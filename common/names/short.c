@@ -83,8 +83,7 @@ static struct text telling_namespace(struct text scope)
     return found;
 }
 
-/* ROCm's profilers give the name of the kernel's descriptor. */
-static struct text without_descriptor(struct text name)
+struct text name_without_descriptor(struct text name)
 {
     static const char *const suffixes[] = {" [clone .kd]", " (.kd)", ".kd"};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++)
@@ -143,7 +142,7 @@ static struct spellings spell(struct text name)
 {
     struct signature signature = {0};
     struct spellings result;
-    name = without_descriptor(name);
+    name = name_without_descriptor(name);
     bool mangled = mangled_read(name, &signature);
     if (mangled || spelled_read(name, &signature)) {
         generated_unwrap(&signature);

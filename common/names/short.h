@@ -14,4 +14,7 @@ symbol name_function(symbol name);
 /* The namespaces around the function, as in "vllm::moe". Empty when there are none. */
 symbol name_scope(symbol name);
 
+/* ROCm's profilers name a kernel's descriptor, which adds ".kd". Unlike the above, this is safe on any thread. */
+struct text name_without_descriptor(struct text name);
+
 #endif

@@ -112,6 +112,12 @@ void capture_add_host(struct capture *capture, enum host_kind kind, struct host_
         VEC_PUSH(list, event);
 }
 
+void capture_add_device(struct capture *capture, struct device_facts device)
+{
+    if (capture->devices.count < CAPTURE_DEVICES_LIMIT)
+        VEC_PUSH(&capture->devices, device);
+}
+
 /*
  * Whichever event it is taken from, the origin is almost always the same. So it can be given before the file has been
  * read, it doesn't depend on the order of the events, and times from it stay exact in a double, as jq needs.

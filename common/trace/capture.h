@@ -145,6 +145,13 @@ struct gpu_event capture_blank_event(symbol kind);
 void capture_add_event(struct capture *capture, struct gpu_event event);
 /* Needs `start`, `name` and `thread`. An op or annotation with a step marker's name becomes a marker. */
 void capture_add_host(struct capture *capture, enum host_kind kind, struct host_event event, int64_t dur);
+/* Devices past CAPTURE_DEVICES_LIMIT are dropped. */
+void capture_add_device(struct capture *capture, struct device_facts device);
+
+static inline bool capture_within_limits(const struct capture *capture)
+{
+    return !error_is_set(&capture->limit);
+}
 
 /* The round time from which a trace with an event at `time` counts. */
 int64_t capture_origin(int64_t time);
