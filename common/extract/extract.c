@@ -3,7 +3,7 @@
 #include "extract/emit.h"
 #include "extract/import.h"
 #include "extract/inputs.h"
-#include "io/http.h"
+#include "io/download.h"
 #include "io/url.h"
 
 #include <pthread.h>
@@ -69,7 +69,7 @@ static void *job_read(void *context)
     struct job *job = context;
     struct error cause = {0};
     struct file_hooks hooks = {.progress = job->extraction->progress, .cancelled = &job->extraction->cancelled};
-    struct stream *stream = (url_is_url(job->input->path) ? http_open : file_open)(job->input->path, hooks, &cause);
+    struct stream *stream = (url_is_url(job->input->path) ? download_open : file_open)(job->input->path, hooks, &cause);
     if (!stream || !(stream = stream_decoded(stream, &cause))) {
         error_set(&job->import.error, "%s: %s", job->import.name, cause.message);
         return NULL;

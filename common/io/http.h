@@ -1,26 +1,19 @@
-/*
- * HTTP and HTTPS through libcurl. The library is loaded on first use, because it and the thirty that it needs take
- * longer to load than a small trace takes to read. No error text holds any part of the URL.
- */
+/* Calls to JSON services over HTTP and HTTPS. No error text holds any part of the URL. */
 #ifndef KERNPIPE_IO_HTTP_H
 #define KERNPIPE_IO_HTTP_H
 
 #include "base/buf.h"
-#include "io/file.h"
+#include "base/message.h"
 
 #include <signal.h>
 
 enum {
-    HTTP_MOST_REDIRECTS = 5,
     HTTP_DEFAULT_TIMEOUT_S = 30,
     HTTP_MOST_TRIES = 4,
     HTTP_LONGEST_WAIT_S = 60, /* a longer Retry-After ends the retries */
     HTTP_MOST_AT_ONCE = 8,
     HTTP_MOST_REPLY_BYTES = 32 << 20,
 };
-
-/* The body of a GET, as it arrives. NULL after storing just the cause. */
-struct stream *http_open(const char *url, struct file_hooks hooks, struct error *error);
 
 /*
  * One call to a JSON service. Redirects are never followed. It is tried again after a 429 or a refused connection, and,
