@@ -120,8 +120,7 @@ static int64_t total_points(struct aligner *aligner, const struct track tracks[S
     return points;
 }
 
-/* Stacks that differ may be another depth, or a mixer that one side's names hid. Then ignoring the layers fits better.
- */
+/* Stacks differ by their depth, or by a mixer that one side's names hid. Then ignoring the layers fits better. */
 static void try_without_layers(struct aligner *aligner, const struct track tracks[SIDES], size_t layers,
                                match_list *matches, size_t first)
 {

@@ -7,39 +7,34 @@ enum { MAIN_TRACK, SIDE_TRACK, TRACKS };
 /* Kernels pair up across tracks only on good evidence, since their order says little there. */
 static const float LEAST_ACROSS = 0.75F;
 
-struct across {
-    struct kernel *partner; /* on the other side's other track */
-    float confidence;
-};
-
 struct lane {
     struct run run;
     struct scored *scored;
-    struct across *across;
+    struct kernel **across; /* its partner on the other side's other track */
     bool *matched;
 };
 
-struct stream_key {
+struct side_key {
     struct kernel *kernel;
-    uint32_t stream;
+    uint32_t group;
 };
 
-static int by_stream(const void *left, const void *right)
+static int by_group(const void *left, const void *right)
 {
-    const struct stream_key *x = left;
-    const struct stream_key *y = right;
-    return x->stream != y->stream ? ORDER(x->stream, y->stream) : kernel_order(x->kernel, y->kernel);
+    const struct side_key *x = left;
+    const struct side_key *y = right;
+    return x->group != y->group ? ORDER(x->group, y->group) : kernel_order(x->kernel, y->kernel);
 }
 
-/* Stream numbers mean nothing across runs, and streams interleave by chance: so collectives first, then the rest. */
+/* Stream numbers mean nothing across runs, and streams interleave by chance: so collectives first, copies last. */
 static void order_side_track(struct run run)
 {
-    struct stream_key *keys = mem_alloc(run.count, sizeof *keys);
+    struct side_key *keys = mem_alloc(run.count, sizeof *keys);
     for (size_t i = 0; i < run.count; i++) {
         struct kernel *kernel = run.kernels[i];
-        keys[i] = (struct stream_key){kernel, kernel->class == SYM_COMM ? 0 : kernel->kind == SYM_MEMCPY ? 2 : 1};
+        keys[i] = (struct side_key){kernel, kernel->class == SYM_COMM ? 0 : kernel->kind == SYM_MEMCPY ? 2 : 1};
     }
-    mem_sort(keys, run.count, sizeof *keys, by_stream);
+    mem_sort(keys, run.count, sizeof *keys, by_group);
     for (size_t i = 0; i < run.count; i++)
         run.kernels[i] = keys[i].kernel;
     free(keys);
@@ -47,7 +42,7 @@ static void order_side_track(struct run run)
 
 static struct lane lane_of(struct aligner *aligner, struct run run)
 {
-    struct lane lane = {run, mem_alloc(run.count, sizeof *lane.scored), mem_alloc(run.count, sizeof *lane.across),
+    struct lane lane = {run, mem_alloc(run.count, sizeof *lane.scored), mem_alloc(run.count, sizeof(struct kernel *)),
                         mem_alloc(run.count, sizeof *lane.matched)};
     for (size_t i = 0; i < run.count; i++)
         lane.scored[i] = scorer_describe(&aligner->scorer, run.kernels[i]);
@@ -79,8 +74,8 @@ static void match_across(struct aligner *aligner, struct lane *a, struct lane *b
         size_t j = positions[SIDE_B][matches.items[m].at[SIDE_B]];
         if (matches.items[m].confidence < LEAST_ACROSS)
             continue;
-        a->across[i] = (struct across){b->run.kernels[j], LEAST_ACROSS};
-        b->across[j] = (struct across){a->run.kernels[i], LEAST_ACROSS};
+        a->across[i] = b->run.kernels[j];
+        b->across[j] = a->run.kernels[i];
     }
     free(matches.items);
     for (int side = 0; side < SIDES; side++) {
@@ -110,13 +105,11 @@ static void add_pairs(pair_list *pairs, const struct lane *a, const struct lane 
             alone = MIN(alone, MAX(matches->items[m].confidence, 0.5F));
         if (m > 0)
             alone = MIN(alone, MAX(matches->items[m - 1].confidence, 0.5F));
-        for (; i < a_end; i++) {
-            struct across across = a->across[i];
-            add_pair(pairs, pair_of(a->run.kernels[i], across.partner), across.partner ? across.confidence : alone,
-                     track == SIDE_TRACK || across.partner);
-        }
+        for (; i < a_end; i++)
+            add_pair(pairs, pair_of(a->run.kernels[i], a->across[i]), a->across[i] ? LEAST_ACROSS : alone,
+                     track == SIDE_TRACK || a->across[i]);
         for (; j < b_end; j++)
-            if (!b->across[j].partner)
+            if (!b->across[j])
                 add_pair(pairs, pair_of(NULL, b->run.kernels[j]), alone, track == SIDE_TRACK);
         if (m < matches->count)
             add_pair(pairs, pair_of(a->run.kernels[i], b->run.kernels[j]), matches->items[m].confidence,

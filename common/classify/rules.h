@@ -14,7 +14,7 @@ extern const struct embedded_file embedded_classify_rules[];
 enum subject { SUBJECT_NAME, SUBJECT_PATH, SUBJECT_OP, SUBJECT_FULL, SUBJECT_LITERAL, SUBJECT_COUNT };
 
 /* The three keys of a subject: `name`, `and_name` and `not_name`. */
-enum sense { SENSE_PLAIN, SENSE_AND, SENSE_NOT, SENSE_COUNT };
+enum sense { SENSE_PLAIN, SENSE_AND, SENSE_NOT };
 
 enum { MAX_CLASS_LIST = 16 };
 

@@ -134,8 +134,7 @@ static void classify_finish(struct stage *stage)
 static void classify_release(struct stage *stage)
 {
     struct classify_stage *self = (struct classify_stage *)stage;
-    if (self->classifier)
-        classifier_free(self->classifier);
+    classifier_free(self->classifier);
     free(self->traces.items);
 }
 

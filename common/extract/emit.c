@@ -34,12 +34,12 @@ static void put_string(struct buf *out, const char *key, const struct capture *c
         json_put_text(out, key, capture_text(capture, id));
 }
 
-int32_t emit_head(struct stage *source, const struct capture *capture, const char *label, const char *origin_of_file)
+int32_t emit_head(struct stage *source, const struct capture *capture, const char *label, const char *path)
 {
     struct buf *out = stage_draft(source, "trace", NO_INDEX);
     json_put_string(out, "trace", label);
     json_put_int(out, "schema", 1);
-    json_put_string(out, "source", origin_of_file);
+    json_put_string(out, "source", path);
     json_put_string(out, "format", capture->format);
     json_put_string(out, "vendor", device_vendor(capture));
     put_device(out, capture);

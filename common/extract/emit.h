@@ -6,7 +6,7 @@
 #include "trace/capture.h"
 
 /* Writes the `trace` record and returns the trace's number. The capture may still be being read. */
-int32_t emit_head(struct stage *source, const struct capture *capture, const char *label, const char *origin_of_file);
+int32_t emit_head(struct stage *source, const struct capture *capture, const char *label, const char *path);
 /* Writes the steps and kernels. */
 void emit_body(struct stage *source, const struct capture *capture, int32_t trace);
 /* Writes the warnings that the capture calls for. */

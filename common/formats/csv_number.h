@@ -12,8 +12,7 @@ enum cell_outcome {
     CELL_ROUNDED,   /* 1.91591E+15: digits before the point are gone */
 };
 
-/* Stores the number times 10^`shift`. `decimal_mark` is '.', ',' or NUL, and counts only where the cell leaves doubt.
- */
+/* Stores the number times 10^`shift`. `decimal_mark` is '.', ',' or NUL, and counts only in case of doubt. */
 enum cell_outcome cell_number(struct text cell, char decimal_mark, int shift, int64_t *value);
 
 /* The decimal mark that this cell proves its file to use, or NUL. */

@@ -198,8 +198,7 @@ static struct text memory_kind(const struct csv_table *table, enum column column
     return kind.len && is_letter(kind.ptr[0]) ? kind : text_of("Unknown");
 }
 
-/* nsys's "[CUDA memcpy Host-to-Device]" becomes "Memcpy HtoD (Pinned -> Device)", so that both sides of a pair agree.
- */
+/* nsys's "[CUDA memcpy Host-to-Device]" becomes "Memcpy HtoD (Pinned -> Device)", as in Kineto. */
 static struct text read_name(struct csv_table *table, struct gpu_event *event)
 {
     struct text name = csv_row_cell(table, COLUMN_NAME);

@@ -48,8 +48,7 @@ static const char *read_bare(struct csv *csv, const char *start)
     return at;
 }
 
-/* Splits what the window has now, and stores where it stopped. Fields get only their lengths, as `unquoted` may move.
- */
+/* Splits what the window has now, and stores where it stopped. Fields get only lengths, as `unquoted` may move. */
 static enum csv_outcome split(struct csv *csv, const char **stop)
 {
     const char *end = csv->window->end;

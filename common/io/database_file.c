@@ -2,6 +2,7 @@
 
 #include "base/mem.h"
 #include "io/database.h"
+#include "io/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -154,24 +155,13 @@ int database_file_create(struct buf *path, uint64_t size, struct error *error)
     return fd;
 }
 
-static bool write_all(int fd, struct text bytes, struct error *error)
-{
-    while (bytes.len) {
-        ssize_t written = write(fd, bytes.ptr, bytes.len);
-        if (written < 0 && errno != EINTR)
-            return cannot_spool(errno, error);
-        bytes = text_from(bytes, (size_t)MAX(written, 0));
-    }
-    return true;
-}
-
 bool database_file_spool(int fd, struct window *window, uint64_t size, struct error *error)
 {
     uint64_t seen = 0;
     for (struct text bytes; (bytes = window_peek(window, 1)).len; window->at = window->end) {
         uint64_t wanted = size - MIN(seen, size);
-        if (!write_all(fd, (struct text){bytes.ptr, (size_t)MIN(bytes.len, wanted)}, error))
-            return false;
+        if (!output_write_all(fd, (struct text){bytes.ptr, (size_t)MIN(bytes.len, wanted)}))
+            return cannot_spool(errno, error);
         seen += bytes.len;
         if (seen > size + MOST_SLACK)
             return error_set(error, "the data runs far past the end of the database; %s", copy_again);

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool write_all(int fd, struct text bytes)
+bool output_write_all(int fd, struct text bytes)
 {
     while (bytes.len) {
         ssize_t put = write(fd, bytes.ptr, bytes.len);
@@ -34,7 +34,7 @@ static bool refuse(const char *name, struct error *error)
 
 bool output_write(struct text bytes, struct error *error)
 {
-    return write_all(STDOUT_FILENO, bytes) || refuse("standard output", error);
+    return output_write_all(STDOUT_FILENO, bytes) || refuse("standard output", error);
 }
 
 /* Closes the file either way, and leaves errno as the first failure set it. */
@@ -42,7 +42,7 @@ static bool fill_and_close(int fd, struct text bytes, bool durable)
 {
     if (fd < 0)
         return false;
-    if (write_all(fd, bytes) && (!durable || fsync(fd) == 0))
+    if (output_write_all(fd, bytes) && (!durable || fsync(fd) == 0))
         return close(fd) == 0;
     int cause = errno;
     close(fd);

@@ -5,6 +5,9 @@
 #include "base/message.h"
 #include "base/text.h"
 
+/* Leaves the cause of a failure in errno. */
+bool output_write_all(int fd, struct text bytes);
+
 /* Writes to standard output. */
 bool output_write(struct text bytes, struct error *error);
 

@@ -1,11 +1,11 @@
 #include "io/progress.h"
 
+#include "base/clock.h"
 #include "base/mem.h"
 #include "base/message.h"
 
 #include <pthread.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 24 };
@@ -19,13 +19,6 @@ struct progress {
     bool visible;
 };
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 struct progress *progress_new(uint64_t total)
 {
     if (message_is_quiet() || !isatty(STDERR_FILENO))
@@ -33,7 +26,7 @@ struct progress *progress_new(uint64_t total)
     struct progress *progress = mem_alloc(1, sizeof *progress);
     pthread_mutex_init(&progress->lock, NULL);
     progress->total = total;
-    progress->began = seconds_now();
+    progress->began = clock_seconds();
     return progress;
 }
 
@@ -60,7 +53,7 @@ void progress_advance(struct progress *progress, uint64_t bytes)
 {
     pthread_mutex_lock(&progress->lock);
     progress->done += bytes;
-    double now = seconds_now();
+    double now = clock_seconds();
     if (bytes && now - progress->drawn >= REDRAW_SECONDS) {
         progress->drawn = now;
         progress->visible = true;

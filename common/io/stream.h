@@ -24,8 +24,6 @@ struct stream {
 struct stream *stream_gunzip(struct stream *inner);
 struct stream *stream_unzstd(struct stream *inner);
 struct stream *stream_from_utf16(struct stream *inner, bool big_endian);
-/* Gives a copy of `bytes` first: what was read from `inner` to learn its kind. */
-struct stream *stream_prefixed(struct text bytes, struct stream *inner);
 
 /* Reads `inner` on a thread of its own, a little ahead. `inner` must never wait long, as a pipe may. */
 struct stream *stream_ahead(struct stream *inner);

@@ -83,8 +83,7 @@ static inline uint8x16_t equal(uint8x16_t bytes, char c)
     return vceqq_u8(bytes, vdupq_n_u8((uint8_t)c));
 }
 
-/* NEON has no instruction that gathers a bit from each byte, so each byte gets its bit's weight and pairs are summed.
- */
+/* NEON can't gather a bit from each byte, so each byte gets its bit's weight and pairs are summed. */
 static inline uint64_t bits(const uint8x16_t flags[4])
 {
     const uint8x16_t weights = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201U));

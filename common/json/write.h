@@ -1,5 +1,4 @@
-/* Builds JSON in a buffer. Commas are supplied, and a member whose value is unknown is left out. Keys are not escaped.
- */
+/* Builds JSON in a buffer. Commas are supplied, unknown values are left out, and keys are not escaped. */
 #ifndef KERNPIPE_JSON_WRITE_H
 #define KERNPIPE_JSON_WRITE_H
 

@@ -12,8 +12,7 @@ enum { LONGEST_WORD = 32 };
  */
 size_t name_take_word(struct text *rest, char word[LONGEST_WORD + 1]);
 
-/* A short name without ATen's elementwise wrapper, which only says how wide it loads. The functor inside is the code.
- */
+/* A short name without ATen's elementwise wrapper, which only says how wide it loads. */
 struct text name_core(struct text short_name);
 
 #endif

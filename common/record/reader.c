@@ -12,6 +12,8 @@ enum { SCHEMA = 1 };
 static const struct warning truncated_stream = {"TRUNCATED_STREAM", SEVERITY_ERROR,
                                                 "look for an error from an earlier command in the pipe"};
 
+static const char not_records[] = "this is a profiler's file, not records; run trace-extract on it first";
+
 struct reader {
     struct stage source;
     struct window window;
@@ -88,7 +90,7 @@ static bool push_line(struct reader *reader, struct text line)
     symbol type = json_symbol(reading.type);
     bool untyped = !reading.type.len || text_is(reading.type, "null");
     if (untyped && (json_get(line, "traceEvents").len || json_get(line, "ph").len))
-        return error_set(&reader->cause, "this is a profiler's file, not records; run trace-extract on it first");
+        return error_set(&reader->cause, "%s", not_records);
     if (type == SYM_KERNEL || (untyped && reader->untyped == RECORD_KERNEL))
         return push_kernel(reader, line);
     if (type == symbol_of("pair") || (untyped && reader->untyped == RECORD_PAIR))
@@ -128,7 +130,7 @@ static void explain_bad_json(struct reader *reader, struct text line, size_t col
 {
     reader->cause = (struct error){0};
     if (text_find(line, "\"traceEvents\"") || text_find(line, "\"deviceProperties\"") || text_find(line, "\"ph\""))
-        error_set(&reader->cause, "this is a profiler's file, not records; run trace-extract on it first");
+        error_set(&reader->cause, "%s", not_records);
     else if (text_starts(line, "["))
         error_set(&reader->cause, "an array, not one object a line; use jq -c '.[]', or trace-extract for a trace");
     else if (!text_starts(line, "{"))

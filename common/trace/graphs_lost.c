@@ -74,8 +74,7 @@ static bool is_part_of(struct finder *self, struct replay part, struct replay wh
     return holds;
 }
 
-/* Another batch size has another graph, and the ends of a piecewise graph are parts of its middle. Neither is a loss.
- */
+/* Another batch size has another graph, and a piecewise graph's ends are parts of its middle. Neither is a loss. */
 static bool should_equal(const struct finder *self, size_t graph, const struct variant *mine,
                          const struct variant *other)
 {

@@ -1,4 +1,4 @@
-/* From what a file recorded to what the records say: order, launches, graphs, steps and own time. */
+/* From what a file recorded to what the records say: order, launches, graphs, steps, faults, own time and waits. */
 #ifndef KERNPIPE_TRACE_RESOLVE_H
 #define KERNPIPE_TRACE_RESOLVE_H
 

@@ -43,8 +43,7 @@ static void explain(struct capture *capture, struct gpu_event *event, int64_t si
 {
     const struct host_event *launch = &capture->host[HOST_CALL].items[event->call];
     struct gap gap = {since, event->start, launch->thread};
-    /* If the launch was over for most of the gap, the host was ahead, and only a call that holds the GPU is to blame.
-     */
+    /* If the launch was over for most of the gap, the host was ahead: only a call that holds the GPU is to blame. */
     bool queued = launch->end - since < (event->start - since) / 2;
     const struct host_event *cause =
         queued && event->start - since < LONG_GAP ? NULL : covering(capture, HOST_CALL, gap);
