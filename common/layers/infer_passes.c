@@ -195,6 +195,22 @@ static bool ends_in_sampling(struct run run, const struct pass *passes, size_t c
                  CLASS_BIT(SYM_SAMPLING));
 }
 
+/* An encoder may be as deep as its decoder, but its layers have fewer kernels. */
+static bool is_same_model(const struct pass *x, const struct pass *y)
+{
+    size_t lengths[] = {x->end - x->start, y->end - y->start};
+    return alike(x, y) && 5 * MAX(lengths[0], lengths[1]) <= 6 * MIN(lengths[0], lengths[1]);
+}
+
+/* An encoder or a vision tower picks no token, and goes with the pass that does. A chunk of a prompt is no encoder. */
+static bool starts_with_encoder(struct run run, const struct pass *passes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if ((!i || !passes[i].backward) && ends_in_sampling(run, passes, count, i))
+            return !is_same_model(passes, &passes[i]);
+    return false;
+}
+
 static void cut_whole_passes(struct run run, const struct pass *passes, size_t count, struct ends ends, cut_list *cuts)
 {
     bool trains = false;
@@ -203,11 +219,7 @@ static void cut_whole_passes(struct run run, const struct pass *passes, size_t c
         trains |= holds(run, passes[i - 1].end, passes[i].start, CLASS_BIT(SYM_OPTIMIZER));
         first_is_deepest &= !is_deeper(&passes[i], passes) || passes[i].backward;
     }
-    /* An encoder or a vision tower picks no token. It goes with the pass that does. */
-    bool encodes = false;
-    for (size_t i = 1; i < count; i++)
-        encodes |= !passes[i].backward && ends_in_sampling(run, passes, count, i);
-    encodes = encodes && !ends_in_sampling(run, passes, count, 0);
+    bool encodes = starts_with_encoder(run, passes, count);
     size_t period = period_of(passes, count);
     const struct pass *deepest = deepest_of(passes, count);
     for (size_t i = 1; i < count; i++) {

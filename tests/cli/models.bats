@@ -50,6 +50,11 @@ steps_of() {
     gives "$2" 'kernels | map(select(.name == $name).step)' --arg name "$1"
 }
 
+@test "a pass that picks no token is a step if the same model runs next" {
+    chunk="embedding_kernel $(repeat 4 "$FORWARD") layer_norm G"
+    split_up "$chunk $chunk $chunk ArgMaxOps $chunk ArgMaxOps" | steps_of embedding_kernel '[0,1,2,3]'
+}
+
 @test "a shallower first pass is a fragment only if no step opens before it" {
     rest=$(repeat 3 "custom_inputs $(repeat 4 "$FORWARD") layer_norm G ArgMaxOps")
     split_up "G gelu G $(repeat 3 "$FORWARD") layer_norm G ArgMaxOps $rest" | steps_of ArgMaxOps '[null,0,1,2]'
