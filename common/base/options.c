@@ -60,22 +60,13 @@ static _Noreturn void answer_and_exit(const struct program *program, const struc
     exit(trouble_status);
 }
 
-static bool is_choice(const char *choices, const char *value)
-{
-    struct text rest = text_of(choices);
-    for (struct text choice; text_split(&rest, '|', &choice);)
-        if (text_is(choice, value))
-            return true;
-    return false;
-}
-
 static void store(const struct option_spec *spec, const char *value)
 {
     int64_t whole = 0;
     if (spec->flag) {
         *spec->flag = true;
     } else if (spec->string) {
-        if (spec->choices && !is_choice(spec->choices, value))
+        if (spec->choices && !text_is_among(text_of(value), spec->choices))
             options_refuse("--%s takes %s, not '%s'", spec->name, spec->choices, value);
         *spec->string = value;
     } else if (spec->list) {

@@ -36,6 +36,14 @@ bool text_is_nocase(struct text text, const char *string)
     return true;
 }
 
+bool text_is_among(struct text text, const char *words)
+{
+    for (struct text rest = text_of(words), word; text_split(&rest, '|', &word);)
+        if (text_equal(word, text))
+            return true;
+    return false;
+}
+
 struct text text_trim(struct text text)
 {
     while (text.len && is_space(text.ptr[0]))

@@ -47,9 +47,19 @@ static inline bool text_starts(struct text text, const char *prefix)
     return text.len >= len && (len == 0 || memcmp(text.ptr, prefix, len) == 0);
 }
 
+static inline struct text text_without_bom(struct text text)
+{
+    return text_starts(text, "\xef\xbb\xbf") ? (struct text){text.ptr + 3, text.len - 3} : text;
+}
+
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
+}
+
+static inline bool is_upper(char c)
+{
+    return c >= 'A' && c <= 'Z';
 }
 
 static inline bool is_letter(char c)
@@ -68,12 +78,19 @@ static inline char to_lower(char c)
     return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
 }
 
+static inline const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 bool text_ends(struct text text, const char *suffix);
 /* The first occurrence of `needle`, or NULL. */
 const char *text_find(struct text text, const char *needle);
 /* The same in any letter case; `needle` is lower case. */
 const char *text_find_nocase(struct text text, const char *needle);
 bool text_is_nocase(struct text text, const char *string);
+/* `words` are parted by '|'. */
+bool text_is_among(struct text text, const char *words);
 struct text text_trim(struct text text);
 /* Takes the part of `*rest` before the next `separator`. False when nothing is left. */
 bool text_split(struct text *rest, char separator, struct text *part);

@@ -2,7 +2,7 @@
 
 static size_t bom_length(struct text text)
 {
-    return text_starts(text, "\xef\xbb\xbf") ? 3 : 0;
+    return text.len - text_without_bom(text).len;
 }
 
 static void splice(struct buf *text, size_t start, size_t end, struct text insert)

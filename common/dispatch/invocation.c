@@ -4,12 +4,12 @@
 #include "dispatch/token.h"
 #include "json/write.h"
 
-#define VIEW_ATTRIBUTES "T mT H mH real imag"
+#define VIEW_ATTRIBUTES "T|mT|H|mH|real|imag"
 #define VIEW_METHODS \
-    "t transpose permute movedim view reshape flatten unflatten squeeze unsqueeze expand narrow select contiguous"
+    "t|transpose|permute|movedim|view|reshape|flatten|unflatten|squeeze|unsqueeze|expand|narrow|select|contiguous"
 #define RESERVED_WORDS                                                                                          \
-    "False None True and as assert async await break class continue def del elif else except finally for from " \
-    "global if import in is lambda nonlocal not or pass raise return try while with yield"
+    "False|None|True|and|as|assert|async|await|break|class|continue|def|del|elif|else|except|finally|for|from|" \
+    "global|if|import|in|is|lambda|nonlocal|not|or|pass|raise|return|try|while|with|yield"
 
 struct parser {
     const char *start;
@@ -23,14 +23,6 @@ struct parser {
 };
 
 static bool parse_value(struct parser *self, struct buf *json);
-
-static bool is_among(struct text word, const char *words)
-{
-    for (struct text rest = text_of(words), each; text_split(&rest, ' ', &each);)
-        if (text_equal(each, word))
-            return true;
-    return false;
-}
 
 /* False if it was there already. */
 static bool add_once(operand_list *list, symbol name)
@@ -98,7 +90,7 @@ static struct text text_since(const struct parser *self, size_t start)
 
 static bool take_name(struct parser *self)
 {
-    if (self->token.kind != TOKEN_NAME || is_among(self->token.text, RESERVED_WORDS))
+    if (self->token.kind != TOKEN_NAME || text_is_among(self->token.text, RESERVED_WORDS))
         return expected(self, "a name");
     buf_add(&self->text, self->token.text);
     advance(self);
@@ -247,8 +239,8 @@ static bool parse_view(struct parser *self)
     if (!take_name(self))
         return false;
     if (is_at(self, "("))
-        return is_among(name, VIEW_METHODS) ? parse_view_arguments(self) : refuse_second_call(self);
-    return is_among(name, VIEW_ATTRIBUTES) ||
+        return text_is_among(name, VIEW_METHODS) ? parse_view_arguments(self) : refuse_second_call(self);
+    return text_is_among(name, VIEW_ATTRIBUTES) ||
            refuse(self, "that attribute is no view of the tensor; use one of " VIEW_ATTRIBUTES ", or a literal");
 }
 
@@ -275,7 +267,7 @@ static bool parse_tensor(struct parser *self, bool is_receiver, struct buf *json
 
 static bool is_at_module(const struct parser *self)
 {
-    return self->token.kind == TOKEN_NAME && is_among(self->token.text, "torch nn F");
+    return self->token.kind == TOKEN_NAME && text_is_among(self->token.text, "torch|nn|F");
 }
 
 /* A dotted name in PyTorch, with the usual short names spelled out. */
@@ -296,7 +288,7 @@ static bool parse_named(struct parser *self, struct buf *json)
 {
     struct text name = self->token.text;
     size_t start = self->text.len;
-    if (is_among(name, "True False None")) {
+    if (text_is_among(name, "True|False|None")) {
         buf_add(&self->text, name);
         json_put_raw(json, NULL, text_of(text_is(name, "None") ? "null" : text_is(name, "True") ? "true" : "false"));
         advance(self);

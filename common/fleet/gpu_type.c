@@ -28,18 +28,10 @@ static void add_words(struct words *words, const char *text)
     }
 }
 
-static bool is_among(const char *word, const char *list)
-{
-    for (struct text rest = text_of(list), item; text_split(&rest, ' ', &item);)
-        if (text_is(item, word))
-            return true;
-    return false;
-}
-
 static bool has_word(const struct words *words, const char *list)
 {
     for (size_t i = 0; i < words->count; i++)
-        if (is_among(words->items[i], list))
+        if (text_is_among(text_of(words->items[i]), list))
             return true;
     return false;
 }
@@ -52,7 +44,7 @@ static symbol family_in(const char *word)
     char series[WORD_BYTES] = "";
     memcpy(series, word, letters);
     bool amd = strcmp(series, "MI") == 0;
-    if (len == letters || !(amd || is_among(series, "A B H L P T V GB GH")))
+    if (len == letters || !(amd || text_is_among(text_of(series), "A|B|H|L|P|T|V|GB|GH")))
         return SYM_NONE;
     if (is_letter(word[len]) && (amd || word[len] != 'X'))
         len++;
@@ -68,7 +60,7 @@ static symbol rtx_family(const struct words *words, size_t at)
     buf_puts(&name, "RTX");
     for (at++; at < words->count; at++) {
         const char *word = words->items[at];
-        if (!is_among(word, "PRO ADA TI SUPER") && (numbered || !strpbrk(word, "0123456789")))
+        if (!text_is_among(text_of(word), "PRO|ADA|TI|SUPER") && (numbered || !strpbrk(word, "0123456789")))
             break;
         numbered |= strpbrk(word, "0123456789") != NULL;
         buf_printf(&name, " %s", word);
@@ -91,8 +83,8 @@ symbol gpu_type_of(const char *model)
 /* RunPod shows "H100 SXM" for "NVIDIA H100 80GB HBM3": from Hopper on, only the other boards say what they are. */
 static bool is_sxm(const struct words *words, const char *model)
 {
-    return has_word(words, "SXM SXM2 SXM4 SXM5 SXM6") ||
-           (*model && has_word(words, "H100 H200 B200 B300") && !has_word(words, "PCIE NVL"));
+    return has_word(words, "SXM|SXM2|SXM4|SXM5|SXM6") ||
+           (*model && has_word(words, "H100|H200|B200|B300") && !has_word(words, "PCIE|NVL"));
 }
 
 bool gpu_type_matches(const char *wanted, const char *type, const char *model)
@@ -107,7 +99,7 @@ bool gpu_type_matches(const char *wanted, const char *type, const char *model)
         return false;
     for (size_t i = 0; i < asked.count; i++) {
         const char *word = asked.items[i];
-        bool implied = family && is_among(word, "AMD INSTINCT OAM NVIDIA GEFORCE TESLA GENERATION");
+        bool implied = family && text_is_among(text_of(word), "AMD|INSTINCT|OAM|NVIDIA|GEFORCE|TESLA|GENERATION");
         if (!implied && !(strcmp(word, "SXM") == 0 ? is_sxm(&own, model) : has_word(&own, word)))
             return false;
     }

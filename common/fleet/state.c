@@ -27,7 +27,7 @@ static struct json_node state_get(const struct state *state, const char *section
 static bool state_parse(struct state *state, struct error *error)
 {
     struct text text = buf_text(&state->text);
-    text = text_trim(text_from(text, text_starts(text, "\xef\xbb\xbf") ? 3 : 0));
+    text = text_trim(text_without_bom(text));
     state->tree = json_tree_parse(text.len ? text : text_of("{}"));
     bool valid = node_is_object(json_tree_root(state->tree));
     for (size_t i = 0; i < COUNT_OF(sections); i++) {

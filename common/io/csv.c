@@ -55,7 +55,7 @@ static enum csv_outcome split(struct csv *csv, const char **stop)
     const char *at = csv->window->at;
     csv->fields.count = 0;
     buf_reset(&csv->unquoted);
-    at += text_starts(text_between(at, end), "\xef\xbb\xbf") ? 3 : 0; /* `cat` leaves BOMs anywhere */
+    at = text_without_bom(text_between(at, end)).ptr; /* `cat` leaves BOMs anywhere */
     for (;; at++) {
         size_t before = csv->unquoted.len;
         at = past_padding(csv, at);

@@ -62,6 +62,12 @@ static void file_close(struct stream *stream)
     free(self);
 }
 
+void file_tell_if_terminal(int fd)
+{
+    if (isatty(fd))
+        message_notice("waiting for input from the terminal; name a file or use a pipe (Ctrl-D ends, --help explains)");
+}
+
 struct stream *file_open(const char *path, struct file_hooks hooks, struct error *error)
 {
     int fd = is_stdin(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
@@ -70,8 +76,7 @@ struct stream *file_open(const char *path, struct file_hooks hooks, struct error
         error_set(error, "cannot open it: %s; check the path", strerror(errno));
         return NULL;
     }
-    if (isatty(fd))
-        message_notice("waiting for input from the terminal; name a file or use a pipe (Ctrl-D ends, --help explains)");
+    file_tell_if_terminal(fd);
     struct file_stream *self = mem_alloc(1, sizeof *self);
     *self = (struct file_stream){{file_read, file_close}, hooks, fd, S_ISREG(status.st_mode)};
     return &self->stream;

@@ -18,6 +18,9 @@ struct file_hooks {
 /* "-" is standard input. NULL after storing just the cause. */
 struct stream *file_open(const char *path, struct file_hooks hooks, struct error *error);
 
+/* Call it before reading, so that a tool that only waits does not seem to hang. */
+void file_tell_if_terminal(int fd);
+
 /* The path as messages give it. */
 const char *file_name(const char *path);
 /* 0 unless the path is a regular file. */

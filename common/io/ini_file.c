@@ -135,7 +135,7 @@ static int on_pair(void *user, const char *section, const char *key, const char 
 bool ini_file_parse(const char *path, struct text text, ini_visitor *visit, void *context, struct error *error)
 {
     struct reader reader = {
-        .rest = text_starts(text, "\xef\xbb\xbf") ? text_from(text, 3) : text,
+        .rest = text_without_bom(text),
         .entry = {.path = path, .section = text_of("")},
         .visit = visit,
         .context = context,

@@ -36,7 +36,4 @@ int process_end(struct process *process);
 /* A status from wait() as the shell gives it: 128 and the number for a signal. */
 int process_status(int waited);
 
-/* Seconds on a clock that is never set, for deadlines. */
-double process_clock(void);
-
 #endif

@@ -1,5 +1,7 @@
 #include "io/store.h"
 
+#include "io/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -17,6 +19,7 @@ bool store_read(const char *path, struct buf *bytes, bool *found, struct error *
     if (!file)
         return (found && errno == ENOENT) ||
                error_set(error, "%s: %s; check the file's name and permissions", path, strerror(errno));
+    file_tell_if_terminal(fileno(file));
     size_t got = CHUNK;
     while (got == CHUNK && bytes->len <= MAX_FILE_BYTES) {
         got = fread(buf_reserve(bytes, CHUNK), 1, CHUNK, file);

@@ -90,7 +90,7 @@ struct stream *stream_decoded(struct stream *raw, struct error *error)
         else if (text_starts(magic, "\xfe\xff") || is_bare_utf16(magic, 0))
             stream = stream_from_utf16(stream_prefixed(magic, stream), true);
         else
-            return stream_prefixed(text_from(magic, text_starts(magic, "\xef\xbb\xbf") ? 3 : 0), stream);
+            return stream_prefixed(text_without_bom(magic), stream);
     }
     error_set(error, "it is compressed more than %d times over", MOST_DECODERS);
     stream->close(stream);

@@ -31,11 +31,6 @@ static struct text cut_at(struct text text, const char *mark)
     return at && at > text.ptr ? text_between(text.ptr, at) : text;
 }
 
-static bool is_upper(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
 static void unwrap_cute(struct signature *signature)
 {
     const char *prefix = "kernel_cutlass_";

@@ -1,10 +1,5 @@
 #include "names/words.h"
 
-static bool is_upper(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
 size_t name_take_word(struct text *rest, char word[LONGEST_WORD + 1])
 {
     size_t at = 0;

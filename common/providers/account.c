@@ -39,7 +39,7 @@ static const char *key_from_file(const struct provider *provider, struct error *
     struct buf bytes = {0};
     bool found = false;
     bool was_read = store_read(home_path(&path, "auth.json"), &bytes, &found, error);
-    struct text text = text_from(buf_text(&bytes), text_starts(buf_text(&bytes), "\xef\xbb\xbf") ? 3 : 0);
+    struct text text = text_without_bom(buf_text(&bytes));
     struct json_tree *tree = was_read ? json_tree_parse(text) : NULL;
     struct json_node root = json_tree_root(tree);
     if (text_trim(text).len && !node_is_object(root))

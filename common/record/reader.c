@@ -180,7 +180,7 @@ void reader_read(struct pipeline *pipeline, struct stream *stream, const char *n
     reader.window.needs_content = true;
     for (struct text line; !pipeline_failed(pipeline) && window_line(&reader.window, &line);) {
         uint64_t number = ++reader.line_number;
-        line = text_trim(text_from(line, text_starts(line, "\xef\xbb\xbf") ? 3 : 0)); /* `cat` leaves BOMs anywhere */
+        line = text_trim(text_without_bom(line)); /* `cat` leaves BOMs anywhere */
         if (!line.len)
             continue;
         window_note_content(&reader.window);

@@ -29,11 +29,6 @@ static inline double tally_time_share(const struct tally *tally)
     return tally->of_time ? (double)tally->time / (double)tally->of_time : 0;
 }
 
-static inline const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 /* WORK_OUTSIDE_STEPS, if there is any. `why` completes "N GPU events ...". */
 void warn_outside_steps(struct stage *stage, int32_t trace, const struct tally *outside, const char *why);
 

@@ -37,7 +37,7 @@ static double count_runs(struct text line)
 static bool is_of_pytorch(struct text op, struct text name)
 {
     return op.len == name.len ||
-           name_is_among((struct text){op.ptr, op.len - name.len},
+           text_is_among((struct text){op.ptr, op.len - name.len},
                          "torch.|F.|torch.nn.functional.|nn.functional.|torch.linalg.|torch.special.|torch.Tensor.|"
                          "torch.ops.aten.|aten.|aten::");
 }
@@ -50,7 +50,7 @@ static bool is_spectral(struct text op, const struct call *call)
     struct text order = call_argument(call, is_linalg ? "ord" : "p", 1);
     bool of_matrix = call->tensors->rank > 1 && argument_numbers(call_argument(call, "dim", 2), numbers) != 1;
     return text_is(call->name, "norm") &&
-           (text_is(order, "nuc") || (is_linalg && of_matrix && name_is_among(order, "2|-2|2.0|-2.0")));
+           (text_is(order, "nuc") || (is_linalg && of_matrix && text_is_among(order, "2|-2|2.0|-2.0")));
 }
 
 bool row_from_baseline(struct op_row *row, struct text line)

@@ -2,15 +2,6 @@
 
 #include <math.h>
 
-bool name_is_among(struct text name, const char *names)
-{
-    struct text rest = text_of(names);
-    for (struct text one; text_split(&rest, '|', &one);)
-        if (text_equal(one, name))
-            return true;
-    return false;
-}
-
 double broadcast_elements(const struct tensor *x, const struct tensor *y, size_t skipped)
 {
     double elements = 1;

@@ -21,8 +21,6 @@ bool cost_of_convolution(const struct call *call, struct cost *cost);
 bool cost_of_pointwise(const struct call *call, struct cost *cost);
 bool cost_of_reduction(const struct call *call, struct cost *cost);
 
-/* Whether the name is in a list with bars between. */
-bool name_is_among(struct text name, const char *names);
 /* The product of the dimensions before the last `skipped` once x and y are broadcast, or -1 if they can't be. */
 double broadcast_elements(const struct tensor *x, const struct tensor *y, size_t skipped);
 

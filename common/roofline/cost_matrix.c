@@ -30,9 +30,9 @@ static double scaled_output_bytes(const struct call *call, struct cost *cost)
 static bool find_operands(const struct call *call, struct product *product, struct cost *cost)
 {
     const struct tensor *tensors = call->tensors;
-    bool bias_first = name_is_among(call->name, "addmm|baddbmm|addmv|_addmm_activation|addmm_|baddbmm_");
+    bool bias_first = text_is_among(call->name, "addmm|baddbmm|addmv|_addmm_activation|addmm_|baddbmm_");
     if (call->count < 2U + bias_first ||
-        (!bias_first && !name_is_among(call->name, "mm|bmm|matmul|mv|dot|linear|_scaled_mm|_int_mm")))
+        (!bias_first && !text_is_among(call->name, "mm|bmm|matmul|mv|dot|linear|_scaled_mm|_int_mm")))
         return false;
     *product = (struct product){&tensors[bias_first], bias_first ? tensors : NULL, tensors[1 + bias_first],
                                 tensors[bias_first].dtype->bytes};
@@ -143,7 +143,7 @@ static struct text causal_flag(const struct call *call, const struct attention_o
 bool cost_of_attention(const struct call *call, struct cost *cost)
 {
     const struct attention_op *op = attention_ops;
-    while (op < attention_ops + COUNT_OF(attention_ops) && !name_is_among(call->name, op->names))
+    while (op < attention_ops + COUNT_OF(attention_ops) && !text_is_among(call->name, op->names))
         op++;
     const struct tensor *query = &call->tensors[0];
     const struct tensor *key = &call->tensors[1];
@@ -218,7 +218,7 @@ bool cost_of_convolution(const struct call *call, struct cost *cost)
     if (text_is(call->name, "convolution_backward"))
         return cost_of_gradients(call, cost);
     const struct convolution_op *op = convolution_ops;
-    while (op < convolution_ops + COUNT_OF(convolution_ops) && !name_is_among(call->name, op->names))
+    while (op < convolution_ops + COUNT_OF(convolution_ops) && !text_is_among(call->name, op->names))
         op++;
     const struct tensor *input = &call->tensors[0];
     const struct tensor *weights = &call->tensors[1];

@@ -39,8 +39,8 @@ static void set_vector_peak(struct cost *cost, const struct dtype *dtype)
 /* Its first input is the activations, and the others are small: weights, biases and statistics. */
 static bool cost_of_norm(const struct call *call, struct cost *cost)
 {
-    bool rms = name_is_among(call->name, "rms_norm|_fused_rms_norm");
-    if (!rms && !name_is_among(call->name, "layer_norm|native_layer_norm|group_norm|native_group_norm|batch_norm|"
+    bool rms = text_is_among(call->name, "rms_norm|_fused_rms_norm");
+    if (!rms && !text_is_among(call->name, "layer_norm|native_layer_norm|group_norm|native_group_norm|batch_norm|"
                                            "native_batch_norm|cudnn_batch_norm|miopen_batch_norm|instance_norm"))
         return false;
     cost->flops = (rms ? 4 : 7) * tensor_elements(call->tensors);
@@ -68,11 +68,11 @@ static bool makes_fractions(const struct call *call, const struct tensor *typica
 {
     if (category_of(typical->dtype) == 2)
         return false;
-    if (name_is_among(call->name, "add|sub|rsub|mul|pow"))
+    if (text_is_among(call->name, "add|sub|rsub|mul|pow"))
         return call->count == 1 && text_find(call_argument(call, "other", 1), ".");
     if (text_is(call->name, "div"))
         return call->has_values && !text_find(call_argument(call, "rounding_mode", 2), "r"); /* "floor" or "trunc" */
-    return name_is_among(call->name, "true_divide|sqrt|rsqrt|reciprocal|exp|log|sin|cos|tanh|erf|sigmoid");
+    return text_is_among(call->name, "true_divide|sqrt|rsqrt|reciprocal|exp|log|sin|cos|tanh|erf|sigmoid");
 }
 
 /* The type of the result, given the input that outranks the others. */
@@ -83,7 +83,7 @@ static const struct dtype *result_type(const struct call *call, const struct ten
     /* A Python number is recorded as a double, and makes integers single precision. */
     bool is_number = !typical->rank && typical->dtype->peak == PEAK_FP64 && call->tensors->rank;
     bool widens =
-        name_is_among(call->name, "_softmax|_log_softmax") && argument_is_true(call_argument(call, "half_to_float", 2));
+        text_is_among(call->name, "_softmax|_log_softmax") && argument_is_true(call_argument(call, "half_to_float", 2));
     return asked                                                   ? asked
            : is_number || widens || makes_fractions(call, typical) ? dtype_named(text_of("float32"))
                                                                    : typical->dtype;
@@ -94,7 +94,7 @@ bool cost_of_pointwise(const struct call *call, struct cost *cost)
     bool in_place = text_ends(call->name, "_");
     struct text name = {call->name.ptr, call->name.len - in_place};
     const struct pointwise_op *op = pointwise_ops;
-    while (op < pointwise_ops + COUNT_OF(pointwise_ops) && !name_is_among(name, op->names))
+    while (op < pointwise_ops + COUNT_OF(pointwise_ops) && !text_is_among(name, op->names))
         op++;
     if (op == pointwise_ops + COUNT_OF(pointwise_ops))
         return cost_of_norm(call, cost);
@@ -128,21 +128,21 @@ static double reduced_bytes(const struct call *call, bool has_dimension)
 {
     enum { INDEX_BYTES = 8 };
     const struct dtype *dtype = result_type(call, call->tensors);
-    if (name_is_among(call->name, "any|all"))
+    if (text_is_among(call->name, "any|all"))
         return 1;
     if (text_starts(call->name, "arg") ||
-        (name_is_among(call->name, "sum|prod|cumsum|cumprod") && category_of(dtype) < 2))
+        (text_is_among(call->name, "sum|prod|cumsum|cumprod") && category_of(dtype) < 2))
         return INDEX_BYTES;
-    return dtype->bytes + (has_dimension && name_is_among(call->name, "max|min") ? INDEX_BYTES : 0);
+    return dtype->bytes + (has_dimension && text_is_among(call->name, "max|min") ? INDEX_BYTES : 0);
 }
 
 bool cost_of_reduction(const struct call *call, struct cost *cost)
 {
     const struct tensor *input = call->tensors;
-    bool scans = name_is_among(call->name, "cumsum|cumprod");
-    bool squares = name_is_among(call->name, "var|std|norm|vector_norm|linalg_vector_norm");
-    bool picks = name_is_among(call->name, "max|min");
-    if ((!scans && !squares && !picks && !name_is_among(call->name, "sum|mean|prod|amax|amin|argmax|argmin|any|all")) ||
+    bool scans = text_is_among(call->name, "cumsum|cumprod");
+    bool squares = text_is_among(call->name, "var|std|norm|vector_norm|linalg_vector_norm");
+    bool picks = text_is_among(call->name, "max|min");
+    if ((!scans && !squares && !picks && !text_is_among(call->name, "sum|mean|prod|amax|amin|argmax|argmin|any|all")) ||
         (picks && call->count > 1))
         return false;
     int64_t reduced[MOST_DIMENSIONS];

@@ -220,11 +220,11 @@ static void write_bands(struct painter *self)
     VEC_SORT(&self->bands, by_track_and_start);
     for (size_t i = 0; i < self->bands.count; i++) {
         const struct band *band = &self->bands.items[i];
-        const struct band *next = i + 1 < self->bands.count ? band + 1 : NULL;
-        bool followed = next && next->track.process == band->track.process && next->track.thread == band->track.thread;
+        bool followed = i + 1 < self->bands.count && band[1].track.thread == band->track.thread &&
+                        band[1].track.process == band->track.process;
         name_band(band, &self->name);
         open_slice(self, band->track, band->track.thread == STEP_TRACK ? "step" : "layer", band->start,
-                   followed ? MIN(band->end, next->start) : band->end);
+                   followed ? MIN(band->end, band[1].start) : band->end);
         json_close(&self->out, '}');
     }
 }

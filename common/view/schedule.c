@@ -54,7 +54,7 @@ static void start_each_trace_at_zero(struct schedule *self)
     for (size_t i = 0; i < self->entries.count; i++) {
         const struct entry *entry = &self->entries.items[i];
         uint32_t number = map_number(&numbers, map_key(entry->scene, (uint32_t)entry->trace));
-        if (number == origins.count)
+        if (number >= origins.count)
             VEC_PUSH(&origins, entry->start);
         origins.items[number] = MIN(origins.items[number], entry->start);
     }

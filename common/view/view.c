@@ -1,8 +1,8 @@
 #include "view/view.h"
 
-#include "json/value.h"
 #include "record/writer.h"
 #include "view/stages.h"
+#include "json/value.h"
 
 #include <strings.h>
 
