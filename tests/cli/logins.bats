@@ -14,8 +14,12 @@ teardown() {
 # start_host NAME: its sessions start in the folder NAME, with the programs on their path.
 start_host() {
     mkdir -p "$1/traces"
-    SSHD_NAME=sshd-$1 SSHD_PORT=''
+    export SSHD_NAME=sshd-$1 SSHD_PORT=''
     sshd_start "ForceCommand cd '$PWD/$1' && PATH='$BUILT/bin':\$PATH && eval \"\$SSH_ORIGINAL_COMMAND\""
+}
+
+use_home() {
+    export KERNPIPE_HOME="$PWD/a home" PARALLEL_HOME=$PWD/parallel
 }
 
 target() {
@@ -23,7 +27,7 @@ target() {
 }
 
 @test "two hosts read their own ranks, and the straggler is found from the small records" {
-    export KERNPIPE_HOME="$PWD/a home" PARALLEL_HOME=$PWD/parallel
+    use_home
     start_host one
     sshd_target one >targets
     FIRST_PID=$SSHD_PID
@@ -47,7 +51,7 @@ target() {
 }
 
 @test "only the matches get a line, in order, and other records get none" {
-    export KERNPIPE_HOME=$PWD/home
+    use_home
     {
         target b '{public_ip: "::1"}' && target a '{ssh_port: 2222, ssh_username: "me"}' && target c '{status: "stopped"}'
         echo '{"type":"warning","code":"PROVIDER_SKIPPED","message":"no key"}'
@@ -60,7 +64,7 @@ target() {
 }
 
 @test "a target that cannot be a line is trouble, and costs the others nothing" {
-    export KERNPIPE_HOME=$PWD/home
+    use_home
     touch $'key\nx' key,x
     for fault in '{public_ip: null}' '{public_ip: "-oProxyCommand=x"}' '{public_ip: "a b"}' '{public_ip: ":"}' \
         '{public_ip: "h:22"}' '{ssh_username: "$(id)"}' '{ssh_key: "/no/such/key"}' '{ssh_key: "key\nx"}' \

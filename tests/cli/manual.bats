@@ -84,8 +84,9 @@ emit_machines() {
 @test "every field that is written is defined, and every record that is defined is written" {
     world_start
     { emit_analyses && emit_machines; } >records
-    # The members of these are the user's own, or are described elsewhere.
-    jq -r 'del(.labels[]?, .kwargs[]?, .args, .settings[]?, .query[]?)
+    # Labels and keywords are the user's own, and so are the keys of a pool or a spec, which kernpipe-config(5) has.
+    jq -r 'del(.labels[]?, .kwargs[]?)
+        | if .type == "pool" then {type, name} elif .type == "spec" then {type, name, path, spec_type} else . end
         | if .type == "pair" then (.a, .b | values), (.a = 0 | .b = 0) else . end
         | .type as $type | paths[-1:][] | strings | select(IN("type", "trace") | not) | "\($type) \(.)"' records |
         sort -u >written
