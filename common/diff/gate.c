@@ -56,6 +56,8 @@ static void gate_finish(struct stage *stage)
     else if (catalog_has_warning(&pipeline->catalog, NO_INDEX, "DIFFERENT_WORKLOAD"))
         error_set(&pipeline->late_error,
                   "the gate cannot judge: the traces hold different work; record both from one workload");
+    else if (worst.tripped)
+        message_notice("the gate failed: a is %.2f%% slower, and the limit is %g%%", worst.percent, self->percent);
     pipeline->answer_is_no |= worst.tripped;
 
     struct buf *out = stage_draft(stage, "gate", NO_INDEX);

@@ -8,8 +8,11 @@ static void stretch(struct compared_steps *self, uint32_t step, int side, const 
         VEC_PUSH(&self->extents, (struct extent){kernel->start, kernel->start});
     struct extent *extent = &self->extents.items[number];
     *extent = (struct extent){MIN(extent->start, kernel->start), MAX(extent->end, kernel_end(kernel))};
-    int64_t *span = &self->steps.items[step].spans[side];
-    *span = MAX(*span, time_add(extent->end, -extent->start));
+    int64_t span = time_add(extent->end, -extent->start);
+    if (span > self->steps.items[step].spans[side]) {
+        self->steps.items[step].spans[side] = span;
+        self->steps.items[step].starts[side] = extent->start;
+    }
 }
 
 uint32_t compared_steps_count(struct compared_steps *compared, const struct pair *pair)
@@ -32,6 +35,20 @@ uint32_t compared_steps_add(struct compared_steps *compared, const struct pair *
         if (pair->kernels[side] && pair->kernels[side]->start != NO_TIME)
             stretch(compared, step, side, pair->kernels[side]);
     return step;
+}
+
+int64_t compared_steps_overlap(const struct compared_steps *compared, int64_t phase, int side)
+{
+    int64_t overlap = 0;
+    for (size_t i = 1; i < compared->steps.count; i++) {
+        const struct compared_step *x = &compared->steps.items[i - 1];
+        const struct compared_step *y = &compared->steps.items[i];
+        int64_t start = MAX(x->starts[side], y->starts[side]);
+        int64_t end = MIN(x->starts[side] + x->spans[side], y->starts[side] + y->spans[side]);
+        if (end > start && (phase == NO_INDEX || y->phase == phase))
+            overlap = time_add(overlap, end - start);
+    }
+    return overlap;
 }
 
 void compared_steps_release(struct compared_steps *compared)

@@ -134,6 +134,8 @@ static void put_step_time(const struct compared_steps *compared, int64_t phase, 
         return;
     json_open(out, "step_time", '{');
     noise_write(&noise, out);
+    json_put_time(out, "a_overlap_us", compared_steps_overlap(compared, phase, SIDE_A));
+    json_put_time(out, "b_overlap_us", compared_steps_overlap(compared, phase, SIDE_B));
     json_close(out, '}');
 }
 

@@ -116,6 +116,27 @@ static void say_contrast(struct buf *out, struct text figures)
     buf_putc(out, '.');
 }
 
+/* A step that starts before the last has ended takes longer than it adds to the run. */
+static void add_overlap(const struct report *report, struct text figures)
+{
+    struct text times = json_get(figures, "step_time");
+    double spans[] = {get_time(times, "a_us"), get_time(times, "b_us")};
+    double shared[] = {get_time(times, "a_overlap_us"), get_time(times, "b_overlap_us")};
+    if (!(shared[SIDE_A] > 0.03 * spans[SIDE_A] || shared[SIDE_B] > 0.03 * spans[SIDE_B]))
+        return;
+    struct buf *out = document_add(report->document, BLOCK_PARAGRAPH, TONE_CAUTION);
+    buf_puts(out, "But steps overlap. Counting shared time once, each adds ");
+    say_time(out, (spans[SIDE_A] - shared[SIDE_A]) / get_steps(figures));
+    buf_puts(out, " to run a and ");
+    say_time(out, (spans[SIDE_B] - shared[SIDE_B]) / get_steps(figures));
+    buf_puts(out, " to run b");
+    if (spans[SIDE_B] > shared[SIDE_B]) {
+        buf_puts(out, ", a ratio of ");
+        say_ratio(out, (spans[SIDE_A] - shared[SIDE_A]) / (spans[SIDE_B] - shared[SIDE_B]));
+    }
+    buf_putc(out, '.');
+}
+
 static void add_no_verdict(const struct report *report, const char *why)
 {
     struct buf *out = document_add(report->document, BLOCK_HEADLINE, TONE_CAUTION);
@@ -233,6 +254,7 @@ void section_verdict(const struct report *report)
         struct buf *out = document_add(report->document, BLOCK_PARAGRAPH, TONE_PLAIN);
         say_noise(out, phases.items[i].figures);
         say_contrast(out, phases.items[i].figures);
+        add_overlap(report, phases.items[i].figures);
     }
     free(phases.items);
     add_caveats(report);

@@ -109,3 +109,20 @@ steps() {
     { echo '{"type":"step","trace":"b","step":0}' && steps 200,100; } | op-diff | trace-report >out
     has out '^a \(a\) is 2.00x slower than b \(b\)'
 }
+
+@test "steps that overlap are also given with their shared time counted once" {
+    jq -nc '("a", "b") as $trace | range(3) as $step | ($trace == "a") as $early
+        | {type: "kernel", $trace, $step, name: "k", stream: $step, ts_us: (100 * $step), dur_us: (if $early then 130 else 100 end)}' |
+        layer-align -q | op-diff >sums
+    gives '[390,60,0]' 'total.step_time | [.a_us, .a_overlap_us, .b_overlap_us]' sums
+    trace-report sums >out
+    has out 'each adds 110 us to run a and 100 us to run b, a ratio of 1.10x'
+}
+
+@test "a gate that fails says so on standard error" {
+    { in_a_row a k=20 && in_a_row b k=10; } | layer-align -q >pairs
+    exits 1 op-diff --fail-slower 50 pairs
+    has err 'the gate failed: a is 100.00% slower'
+    exits 0 op-diff --fail-slower 150 pairs
+    is_empty err
+}
