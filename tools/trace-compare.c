@@ -4,14 +4,14 @@
 
 static struct compare_options compare = {
     .extract = {.rank = NO_INDEX, .one_each = true}, .align = ALIGN_OPTIONS_DEFAULT, .fail_slower = -1};
-static const char *baseline;
+static struct strings baseline;
 
 static const struct option_spec options[] = {
     VIEW_OPTIONS(compare.view),
     {"layers", NULL, "add tables by role and by layer", .flag = &compare.layers},
     OPTION_BY(&compare.by),
     ALIGN_OPTIONS(compare.align),
-    {"baseline", "FILE", "take this trace as B, the reference", .string = &baseline},
+    {"baseline", "FILE", "take this trace as B, the reference", .list = &baseline},
     OPTION_FAIL_SLOWER(&compare.fail_slower),
     ROOFLINE_OPTIONS(compare.roofline),
     OPTION_RULES(compare.classify),
@@ -26,10 +26,12 @@ static const struct program program = {"trace-compare", "A B | A --baseline B",
 int main(int argc, char **argv)
 {
     struct strings files = options_parse(&program, argc, argv);
-    if (compare.fail_slower >= 0 && !baseline)
+    if (compare.fail_slower >= 0 && !baseline.count)
         options_refuse("--fail-slower needs --baseline OLD, so that swapped traces can't pass a regression");
-    if (files.count + (baseline != NULL) != SIDES)
+    if (baseline.count > 1)
+        options_refuse("--baseline is given twice; name the run under study without it");
+    if (files.count + baseline.count != SIDES)
         options_refuse("it needs two traces, the run under study and the reference, but got %zu",
-                       files.count + (baseline != NULL));
-    return compare_run(files.items[0], baseline ? baseline : files.items[1], &compare);
+                       files.count + baseline.count);
+    return compare_run(files.items[0], baseline.count ? baseline.items[0] : files.items[1], &compare);
 }

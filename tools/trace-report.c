@@ -12,7 +12,7 @@ int main(int argc, char **argv)
 {
     struct strings files = options_parse(&program, argc, argv);
     struct pipeline pipeline = {0};
-    view_stage_add(&pipeline, view);
+    view_stage_add(&pipeline, view, files);
     reader_run(&pipeline, files, RECORD_OTHER);
     return pipeline_end(&pipeline);
 }

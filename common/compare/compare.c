@@ -33,7 +33,8 @@ int compare_run(const char *a, const char *b, const struct compare_options *opti
     advise_stage_add(&pipeline);
     if (options->fail_slower >= 0)
         gate_stage_add(&pipeline, options->fail_slower);
-    view_stage_add(&pipeline, options->view);
-    extract_run(&pipeline, (struct strings){(const char *[]){a, b}, SIDES}, &options->extract);
+    struct strings traces = {(const char *[]){a, b}, SIDES};
+    view_stage_add(&pipeline, options->view, traces);
+    extract_run(&pipeline, traces, &options->extract);
     return pipeline_end(&pipeline);
 }

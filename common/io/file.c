@@ -87,9 +87,20 @@ const char *file_name(const char *path)
     return is_stdin(path) ? "standard input" : path;
 }
 
+static bool stat_regular(const char *path, struct stat *status)
+{
+    return (is_stdin(path) ? fstat(STDIN_FILENO, status) : stat(path, status)) == 0 && S_ISREG(status->st_mode);
+}
+
+bool file_is_same(const char *path, const char *other)
+{
+    struct stat x;
+    struct stat y;
+    return stat_regular(path, &x) && stat(other, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
 uint64_t file_size(const char *path)
 {
     struct stat status;
-    bool known = (is_stdin(path) ? fstat(STDIN_FILENO, &status) : stat(path, &status)) == 0;
-    return known && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+    return stat_regular(path, &status) ? (uint64_t)status.st_size : 0;
 }

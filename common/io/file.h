@@ -23,6 +23,8 @@ void file_tell_if_terminal(int fd);
 
 /* The path as messages give it. */
 const char *file_name(const char *path);
+/* Whether the path, which may be "-", is the regular file `other`. */
+bool file_is_same(const char *path, const char *other);
 /* 0 unless the path is a regular file. */
 uint64_t file_size(const char *path);
 

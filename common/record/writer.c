@@ -69,7 +69,11 @@ static void writer_push(struct stage *stage, struct record *record)
 static void writer_finish(struct stage *stage)
 {
     struct writer *self = (struct writer *)stage;
-    if (self->options.path)
+    if (self->options.path && !self->out.len)
+        error_set(&stage->pipeline->error,
+                  "there are no records, so %s was not written; look for an error earlier in the pipe",
+                  self->options.path);
+    else if (self->options.path)
         output_write_file(self->options.path, buf_text(&self->out), &stage->pipeline->error);
 }
 

@@ -19,7 +19,7 @@ struct folded_stage {
     struct pool texts;
     struct map by_fields, by_text; /* to a position in `stacks` + 1 */
     struct buf frames, scratch;
-    size_t kernels, pairs, excluded;
+    struct pair_input input;
 };
 
 /* What a stack is made from. It has no padding, so it can be hashed as bytes. */
@@ -118,17 +118,12 @@ static void add_pair(struct folded_stage *self, int32_t trace, const struct pair
 static void folded_push(struct stage *stage, struct record *record)
 {
     struct folded_stage *self = (struct folded_stage *)stage;
+    view_take(&self->input, record);
     if (record->kind == RECORD_KERNEL) {
         struct pair alone = pair_of(record->kernel, NULL);
-        self->kernels++;
         add_pair(self, record->trace, &alone);
-    } else if (record->kind == RECORD_PAIR && record->pair->status == SYM_EXCLUDED) {
-        self->excluded++;
-    } else if (record->kind == RECORD_PAIR) {
-        self->pairs++;
+    } else if (record->kind == RECORD_PAIR && record->pair->status != SYM_EXCLUDED) {
         add_pair(self, NO_INDEX, record->pair);
-    } else if (record->kind == RECORD_WARNING) {
-        view_tell_warning(record->line);
     }
 }
 
@@ -145,13 +140,13 @@ static void write_stacks(struct folded_stage *self, struct buf *out)
     VEC_SORT(&self->stacks, by_trace_and_frames);
     for (size_t i = 0; i < self->stacks.count; i++) {
         const struct stack *stack = &self->stacks.items[i];
-        if (!self->pairs && catalog->traces.count > 1) {
+        if (!self->input.pairs && catalog->traces.count > 1) {
             buf_reset(&self->frames);
             add_frame(&self->frames, text_of(catalog_name(catalog, stack->trace)));
             buf_printf(out, "%s;", buf_string(&self->frames));
         }
         buf_add(out, stack->frames);
-        if (self->pairs)
+        if (self->input.pairs)
             buf_printf(out, " %" PRId64, stack->time[SIDE_B]);
         buf_printf(out, " %" PRId64 "\n", stack->time[SIDE_A]);
     }
@@ -160,15 +155,15 @@ static void write_stacks(struct folded_stage *self, struct buf *out)
 static void folded_finish(struct stage *stage)
 {
     struct folded_stage *self = (struct folded_stage *)stage;
-    if (self->kernels && self->pairs) {
-        error_set(&stage->pipeline->error, "the input has both kernels and pairs; give it one or the other");
+    if (!view_check(&self->input, stage->pipeline))
         return;
-    }
-    if (self->excluded)
-        message_notice("left out %zu kernels that were not compared; the text report says why", self->excluded);
+    size_t excluded = self->input.pairs - self->input.compared;
+    if (excluded)
+        message_notice("left out %zu kernel%s that had no step to be compared in; the text report says why", excluded,
+                       plural(excluded));
     if (!self->stacks.count) {
-        message_notice("there are no kernels or pairs to fold; give it those of trace-extract or layer-align");
         stage->pipeline->answer_is_no = true;
+        return;
     }
     struct buf out = {0};
     write_stacks(self, &out);

@@ -2,6 +2,7 @@
 #include "io/output.h"
 #include "view/schedule.h"
 #include "view/stages.h"
+#include "json/value.h"
 #include "json/write.h"
 
 #include <inttypes.h>
@@ -12,7 +13,7 @@ struct perfetto_stage {
     struct stage stage;
     const char *path;
     struct schedule schedule;
-    bool has_pairs;
+    struct pair_input input;
 };
 
 struct track {
@@ -225,7 +226,9 @@ static void write_bands(struct painter *self)
         name_band(band, &self->name);
         open_slice(self, band->track, band->track.thread == STEP_TRACK ? "step" : "layer", band->start,
                    followed ? MIN(band->end, band[1].start) : band->end);
-        json_close(&self->out, '}');
+        json_open(&self->out, "args", '{');
+        json_put_time(&self->out, "span_us", band->end - band->start);
+        buf_puts(&self->out, "}}");
     }
 }
 
@@ -245,29 +248,40 @@ static void paint(struct painter *self)
     buf_puts(&self->out, "\n]}\n");
 }
 
+static void note_origin(struct perfetto_stage *self, const struct record *record)
+{
+    int64_t origin = 0;
+    int32_t rank = json_get_index(record->line, "rank");
+    if (rank != NO_INDEX && number_parse_whole(symbol_text(json_get_symbol(record->line, "origin_ns")), &origin) &&
+        origin >= 0)
+        schedule_add_rank(&self->schedule, record->trace, rank, origin);
+}
+
 static void perfetto_push(struct stage *stage, struct record *record)
 {
     struct perfetto_stage *self = (struct perfetto_stage *)stage;
-    self->has_pairs |= record->kind == RECORD_PAIR;
+    view_take(&self->input, record);
     if (record->kind == RECORD_KERNEL)
         schedule_add_kernel(&self->schedule, record->trace, record->kernel);
     else if (record->kind == RECORD_PAIR)
         schedule_add_pair(&self->schedule, record->pair);
-    else if (record->kind == RECORD_WARNING)
-        view_tell_warning(record->line);
+    else if (record->kind == RECORD_TRACE)
+        note_origin(self, record);
 }
 
 static void perfetto_finish(struct stage *stage)
 {
     struct perfetto_stage *self = (struct perfetto_stage *)stage;
+    if (!view_check(&self->input, stage->pipeline))
+        return;
     if (self->schedule.untimed)
-        message_notice("left out %zu kernels that have no ts_us", self->schedule.untimed);
+        message_notice("left out %zu kernel%s with no ts_us", self->schedule.untimed, plural(self->schedule.untimed));
     if (!self->schedule.entries.count) {
-        message_notice("there are no kernels or pairs to draw; give it those of trace-extract or layer-align");
         stage->pipeline->answer_is_no = true;
+        return;
     }
     schedule_settle(&self->schedule);
-    struct painter painter = {&self->schedule, &stage->pipeline->catalog, self->has_pairs};
+    struct painter painter = {&self->schedule, &stage->pipeline->catalog, self->input.pairs > 0};
     paint(&painter);
     output_write_file(self->path, buf_text(&painter.out), &stage->pipeline->error);
     map_release(&painter.processes);

@@ -14,6 +14,7 @@ struct report_stage {
     struct stage stage;
     struct view_options options;
     struct findings findings;
+    size_t records;
     struct page *page;
     struct buf bulk; /* the kernels or pairs, if a CSV table may have to list them */
 };
@@ -35,6 +36,7 @@ static bool may_list(const struct report_stage *self, const struct record *recor
 static void report_push(struct stage *stage, struct record *record)
 {
     struct report_stage *self = (struct report_stage *)stage;
+    self->records++;
     findings_add(&self->findings, record);
     if (self->page && record->kind == RECORD_PAIR)
         page_add_pair(self->page, record->pair);
@@ -81,6 +83,12 @@ static void write_csv(struct report_stage *self, struct buf *out)
 static void report_finish(struct stage *stage)
 {
     struct report_stage *self = (struct report_stage *)stage;
+    if (self->options.path && !self->records) { /* most often an earlier command of the pipe has failed */
+        error_set(&stage->pipeline->error,
+                  "there are no records, so %s was not written; look for an error earlier in the pipe",
+                  self->options.path);
+        return;
+    }
     struct buf out = {0};
     if (is_format(self, "text"))
         screen_render(&self->findings, self->options.all, !self->options.path && output_wants_colour(), &out);
@@ -88,7 +96,8 @@ static void report_finish(struct stage *stage)
         write_csv(self, &out);
     else
         write_document(self, &out);
-    output_write_file(self->options.path, buf_text(&out), &stage->pipeline->error);
+    if (out.len)
+        output_write_file(self->options.path, buf_text(&out), &stage->pipeline->error);
     buf_release(&out);
 }
 

@@ -23,6 +23,12 @@ static void add_entry(struct schedule *self, struct entry entry)
     VEC_PUSH(&self->entries, entry);
 }
 
+void schedule_add_rank(struct schedule *schedule, int32_t trace, int32_t rank, int64_t origin)
+{
+    if ((size_t)trace == schedule->clocks.count)
+        VEC_PUSH(&schedule->clocks, (struct rank_clock){rank, origin});
+}
+
 void schedule_add_kernel(struct schedule *schedule, int32_t trace, const struct kernel *kernel)
 {
     add_entry(schedule, (struct entry){*kernel, trace, scene_of(schedule, 0, false)});
@@ -47,13 +53,62 @@ void schedule_add_pair(struct schedule *schedule, const struct pair *pair)
     }
 }
 
+/* On the clock of the first trace. */
+static int64_t job_time(const struct schedule *self, int32_t trace, int64_t time)
+{
+    int64_t offset = self->clocks.items[trace].origin - self->clocks.items[0].origin;
+    return time_add(time, MAX(-TIME_LIMIT, MIN(offset, TIME_LIMIT)));
+}
+
+static bool ranks_differ(const struct schedule *self)
+{
+    struct map ranks = {0};
+    for (size_t i = 0; i < self->clocks.count; i++)
+        map_number(&ranks, (uint32_t)self->clocks.items[i].rank);
+    bool differ = ranks.count == self->clocks.count;
+    map_release(&ranks);
+    return differ;
+}
+
+/* Every trace is another rank, none is aligned, and each ran while the first did. */
+static bool is_one_job(const struct schedule *self)
+{
+    if (self->clocks.count < 2 || !ranks_differ(self))
+        return false;
+    struct {
+        int64_t start, end;
+        bool seen;
+    } *spans = mem_alloc(self->clocks.count, sizeof *spans);
+    bool together = true;
+    for (size_t i = 0; i < self->entries.count; i++) {
+        const struct entry *entry = &self->entries.items[i];
+        together = !entry->status && (size_t)entry->trace < self->clocks.count;
+        if (!together)
+            break;
+        int64_t time = job_time(self, entry->trace, entry->start);
+        spans[entry->trace].start = spans[entry->trace].seen ? MIN(spans[entry->trace].start, time) : time;
+        spans[entry->trace].end = spans[entry->trace].seen ? MAX(spans[entry->trace].end, time) : time;
+        spans[entry->trace].seen = true;
+    }
+    for (size_t i = 1; i < self->clocks.count; i++)
+        together &= spans[i].start <= spans[0].end && spans[0].start <= spans[i].end;
+    free(spans);
+    return together;
+}
+
 static void start_each_trace_at_zero(struct schedule *self)
 {
+    bool one_job = is_one_job(self);
+    for (size_t i = 0; one_job && i < self->entries.count; i++) {
+        struct entry *entry = &self->entries.items[i];
+        entry->start = job_time(self, entry->trace, entry->start);
+        entry->end = job_time(self, entry->trace, entry->end);
+    }
     struct map numbers = {0};
     VEC(int64_t) origins = {0};
     for (size_t i = 0; i < self->entries.count; i++) {
         const struct entry *entry = &self->entries.items[i];
-        uint32_t number = map_number(&numbers, map_key(entry->scene, (uint32_t)entry->trace));
+        uint32_t number = map_number(&numbers, map_key(entry->scene, one_job ? 0 : (uint32_t)entry->trace));
         if (number >= origins.count)
             VEC_PUSH(&origins, entry->start);
         origins.items[number] = MIN(origins.items[number], entry->start);
@@ -61,7 +116,8 @@ static void start_each_trace_at_zero(struct schedule *self)
     for (size_t i = 0; i < self->entries.count; i++) {
         struct entry *entry = &self->entries.items[i];
         int64_t length = entry->end - entry->start;
-        int64_t origin = origins.items[map_number(&numbers, map_key(entry->scene, (uint32_t)entry->trace))];
+        int64_t origin =
+            origins.items[map_number(&numbers, map_key(entry->scene, one_job ? 0 : (uint32_t)entry->trace))];
         entry->start = time_add(entry->start, -origin);
         entry->end = time_add(entry->start, length);
         self->scenes.items[entry->scene].length = MAX(self->scenes.items[entry->scene].length, entry->end);
@@ -94,5 +150,6 @@ void schedule_release(struct schedule *schedule)
 {
     free(schedule->entries.items);
     free(schedule->scenes.items);
+    free(schedule->clocks.items);
     map_release(&schedule->scene_numbers);
 }

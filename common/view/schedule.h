@@ -27,14 +27,22 @@ struct scene {
     int64_t start, length;
 };
 
+struct rank_clock {
+    int32_t rank;
+    int64_t origin;
+};
+
 /* All zeros is empty. */
 struct schedule {
     VEC(struct entry) entries;
     VEC(struct scene) scenes;
+    VEC(struct rank_clock) clocks; /* by trace, up to the first with no rank */
     struct map scene_numbers;
     size_t untimed; /* kernels that were passed over for lack of a start */
 };
 
+/* If the traces turn out to be different ranks that ran at the same time, they keep their offsets. */
+void schedule_add_rank(struct schedule *schedule, int32_t trace, int32_t rank, int64_t origin);
 void schedule_add_kernel(struct schedule *schedule, int32_t trace, const struct kernel *kernel);
 void schedule_add_pair(struct schedule *schedule, const struct pair *pair);
 /* Moves every entry to the common clock, which starts at 0. What was not compared comes last. */

@@ -2,6 +2,7 @@
 #ifndef KERNPIPE_VIEW_STAGES_H
 #define KERNPIPE_VIEW_STAGES_H
 
+#include "record/expect.h"
 #include "view/view.h"
 
 /* Text, Markdown, CSV and HTML. */
@@ -11,8 +12,12 @@ void folded_stage_add(struct pipeline *pipeline, const struct view_options *opti
 /* A timeline in Chrome's trace format. */
 void perfetto_stage_add(struct pipeline *pipeline, const struct view_options *options);
 
-/* For a format with no place for warnings: prints one on standard error, unless it is only information. */
-void view_tell_warning(struct text line);
+/* For the formats that draw kernels or pairs. Takes every record, and prints the warnings that they have no place for.
+ */
+void view_take(struct pair_input *input, const struct record *record);
+/* False, with the pipeline failed or its answer no, unless there were only kernels or only the pairs of one comparison.
+ */
+bool view_check(const struct pair_input *input, struct pipeline *pipeline);
 
 /* What stands for a kernel whose name and time don't belong together. */
 #define SCRAMBLED_TITLE "(scrambled graph)"

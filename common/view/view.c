@@ -1,15 +1,30 @@
 #include "view/view.h"
 
+#include "io/file.h"
 #include "record/writer.h"
 #include "view/stages.h"
 #include "json/value.h"
 
 #include <strings.h>
 
-void view_tell_warning(struct text line)
+void view_take(struct pair_input *input, const struct record *record)
 {
-    if (json_get_symbol(line, "severity") != symbol_of("info"))
-        writer_tell_warning(line);
+    pair_input_take(input, record);
+    if (record->kind == RECORD_WARNING && json_get_symbol(record->line, "severity") != symbol_of("info"))
+        writer_tell_warning(record->line);
+}
+
+bool view_check(const struct pair_input *input, struct pipeline *pipeline)
+{
+    if (input->kernels && input->pairs)
+        return error_set(&pipeline->error, "the input has both kernels and pairs; give it one or the other");
+    if (input->pairs)
+        return pair_input_check(input, pipeline);
+    if (!input->kernels) {
+        message_notice("there are no kernels or pairs to draw; give it those of trace-extract or layer-align");
+        pipeline->answer_is_no = true;
+    }
+    return input->kernels;
 }
 
 static void ndjson_stage_add(struct pipeline *pipeline, const struct view_options *options)
@@ -31,6 +46,9 @@ static const struct format {
     {"ndjson", ".ndjson|.jsonl", ndjson_stage_add},
 };
 
+/* Text in a file with one of these would only mislead. */
+#define FOREIGN_ENDINGS ".json|.gz|.zst|.svg|.png|.pdf|.tsv|.xlsx|.db|.sqlite"
+
 static bool has_ending(const char *path, const char *endings)
 {
     struct text name = text_of(path ? path : "");
@@ -48,8 +66,20 @@ static const struct format *choose_format(const struct view_options *options)
     return formats;
 }
 
-void view_stage_add(struct pipeline *pipeline, struct view_options options)
+static void check_path(const struct view_options *options, struct strings inputs, struct error *error)
 {
+    for (size_t i = 0; i < MAX(inputs.count, (size_t)1); i++)
+        if (file_is_same(inputs.count ? inputs.items[i] : "-", options->path))
+            error_set(error, "%s: the output would replace an input; give --output another name", options->path);
+    if (!options->format && choose_format(options) == formats && has_ending(options->path, FOREIGN_ENDINGS))
+        error_set(error, "%s: no format has that ending; choose one with --format, or end the name in %s",
+                  options->path, ".txt, .md, .csv, .html, .folded, .perfetto.json or .ndjson");
+}
+
+void view_stage_add(struct pipeline *pipeline, struct view_options options, struct strings inputs)
+{
+    if (options.path)
+        check_path(&options, inputs, &pipeline->error);
     const struct format *format = choose_format(&options);
     options.format = format->name;
     format->add(pipeline, &options);

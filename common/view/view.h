@@ -2,6 +2,7 @@
 #ifndef KERNPIPE_VIEW_VIEW_H
 #define KERNPIPE_VIEW_VIEW_H
 
+#include "base/options.h"
 #include "record/pipeline.h"
 
 struct view_options {
@@ -23,6 +24,7 @@ struct view_options {
         "all", NULL, "show every row and note, however long the report", 'a', .flag = &(options).all               \
     }
 
-void view_stage_add(struct pipeline *pipeline, struct view_options options);
+/* Fails the pipeline if the output would replace one of the `inputs`, or standard input when there are none. */
+void view_stage_add(struct pipeline *pipeline, struct view_options options, struct strings inputs);
 
 #endif

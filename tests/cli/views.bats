@@ -25,6 +25,54 @@ timeline() {
     cmp named.html out.log
 }
 
+@test "an output replaces no input, no misleading name gets text, and an empty input leaves the old report" {
+    generate_pair
+    align >pairs.ndjson
+    echo earlier | tee old.html old.folded old.csv >old.perfetto.json
+    ln -s a.json link.txt
+    cksum ./*.* >.before
+    exits 2 trace-compare a.json b.json -o link.txt
+    has err 'would replace an input'
+    exits 2 trace-compare a.json --baseline b.json -f text -o ./b.json
+    exits 2 trace-report pairs.ndjson -o pairs.ndjson
+    # shellcheck disable=SC2094 # that is the mistake
+    exits 2 trace-report -o pairs.ndjson <pairs.ndjson
+    exits 2 trace-compare a.json b.json -o report.json
+    has err 'choose one with --format'
+    exits 2 trace-report -o old.html /dev/null
+    exits 2 trace-report -o old.ndjson /dev/null
+    exits 1 trace-report -o old.csv --type fusion pairs.ndjson
+    exits 1 trace-report -o old.folded /dev/null
+    exits 1 trace-report -o old.perfetto.json /dev/null
+    cksum ./*.* | cmp - .before
+}
+
+@test "two comparisons, or kernels among pairs, are not drawn as one" {
+    generate_pair
+    align >pairs
+    trace-extract a.json >kernels
+    for format in folded perfetto; do
+        exits 2 trace-report -f $format pairs pairs
+        has err '2 comparisons'
+        exits 2 trace-report -f $format pairs kernels
+        is_empty out
+    done
+}
+
+# rank_at RANK ORIGIN_NS: a trace with kernels at 0 and 100 us.
+rank_at() {
+    jq -nc --argjson rank "$1" --arg origin_ns "$2" '{trace: "t\($origin_ns)"}
+        + ({type: "trace", $rank, $origin_ns}, {type: "kernel", name: "k", ts_us: (0, 100), dur_us: 1}, {type: "end"})'
+}
+
+@test "ranks that ran together keep their offsets, and other traces start together" {
+    for case in '1 30000 [0,100,30,130]' '0 30000 [0,100,0,100]' '1 900000 [0,100,0,100]'; do
+        read -r rank origin starts <<<"$case"
+        { rank_at 0 0 && rank_at "$rank" "$origin"; } | trace-report -f perfetto |
+            gives "$starts" '.[0].traceEvents | map(select(.cat == "gpu").ts)'
+    done
+}
+
 @test "one process and the pipe give the same stacks and the same timeline" {
     generate_pair --mode eager --side-stream --outside 2
     for format in folded perfetto; do
