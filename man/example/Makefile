@@ -1,4 +1,4 @@
-# Compares each trace in traces/ with traces/old.json.gz, and writes the results into out/.
+# Compares each traces/*.json.gz with traces/old.json.gz, and writes the results into out/.
 #
 #   make -j         a page and a short report for each
 #   make -j gate    fail if any is over 5% slower

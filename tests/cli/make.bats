@@ -35,11 +35,33 @@ wrap() {
 @test "a new trace remakes only what it is in" {
     project
     run_make -s
-    find . -type f -exec touch -d '1 hour ago' {} +
-    touch traces/slow.json.gz
+    touch -d '1 hour ago' traces/slow.json.gz
     run_make >log
     has log 'slow-vs-old.report.txt'
     lacks log 'same-vs|old.json'
+}
+
+@test "a changed option remakes what it bears on, once" {
+    project
+    run_make -s
+    run_make KERNPIPE_DIFF_FLAGS='--by layer,role' >log
+    lacks log '^(trace-extract|layer-align)'
+    has out/slow-vs-old.report.txt 'by layer,role'
+    run_make -q KERNPIPE_DIFF_FLAGS='--by layer,role'
+    run_make -s
+    lacks out/slow-vs-old.report.txt 'by layer,role'
+}
+
+@test "the gate does not pass on the records of a trace that was replaced by an older one, or is gone" {
+    project
+    run_make -s out/same-vs-old.gate
+    cp traces/slow.json.gz traces/same.json.gz
+    touch -d '1 day ago' traces/same.json.gz
+    if run_make -s out/same-vs-old.gate >log 2>&1; then fail 'the gate passed'; fi
+    has log '^Gate failed'
+    rm traces/same.json.gz
+    if run_make -s out/same-vs-old.gate KERNPIPE_FAIL_SLOWER=90 >log 2>&1; then fail 'the gate passed'; fi
+    has log 'there is no trace traces/same '
 }
 
 @test "the gate shows why it failed, and leaves no pass behind" {
