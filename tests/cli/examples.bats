@@ -52,6 +52,31 @@ run_pages() {
     run_examples
 }
 
+# recipe PATTERN: runs the cookbook's example that has it.
+recipe() {
+    mkdir -p examples
+    page_examples "$ROOT/man/kernpipe-cookbook.7" examples
+    bash "$(grep -l -e "$1" examples/*)"
+}
+
+@test "the cookbook's gate on attention fails on a regression, and cannot be fooled" {
+    generate b --layers 12
+    for case in '0 --slow gemm=50' '1 --slow attention=50' '5 --layers 4' '5 --fault scrambled'; do
+        read -r -a words <<<"$case"
+        generate a --layers 12 --seed 2 "${words[@]:1}"
+        align -q >pairs.ndjson
+        exits "${words[0]}" recipe 'cannot judge'
+    done
+    exits 1 recipe 'length == 0'
+    has out SCRAMBLED_GRAPH
+}
+
+@test "the cookbook drops a warm-up step that is not marked" {
+    trace-gen --markers none --steps 4 | gzip | tee new.json.gz >old.json.gz
+    exits 0 recipe 'step != 0'
+    has out '^Over 3 steps'
+}
+
 @test "the demo prints a report" {
     mkdir build
     ln -s "$BUILT/bin" "$BUILT/tests" build

@@ -84,7 +84,7 @@ run_example() {
         bash -ec "${script//https:\/\/baselines.example.org/$SERVICE}" </dev/null >example.out 2>example.err ||
             fail "${1##*/}: exit status $?" "$(<"$1")" "$(<example.err)" || return
         # A filter that selects nothing shows nothing.
-        [[ $script != *jq* || $script == *'>'* || -s example.out ]] || fail "${1##*/} printed nothing:" "$(<"$1")"
+        [[ $script != *jq* || $script == *' > '* || -s example.out ]] || fail "${1##*/} printed nothing:" "$(<"$1")"
     fi
 }
 
