@@ -11,13 +11,14 @@ NAMES := $(notdir $(TOOLS))
 SECTIONS := 1 5 7
 BASH_COMPLETIONS := share/bash-completion/completions
 # Not every shell expands the tilde of PREFIX=~/.local.
-ROOT = '$(subst ','\'',$(DESTDIR)$(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst ~,$(HOME),$(PREFIX)),$(PREFIX)))'
+with_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(subst <~,,<$(1)),$(1))
+ROOT = '$(subst ','\'',$(call with_home,$(DESTDIR))$(call with_home,$(PREFIX)))'
 
 COMPLETIONS := $(NAMES:%=$(BUILD)/completion/bash/%) $(NAMES:%=$(BUILD)/completion/zsh/_%)
 # make itself looks for included files in /usr/include and /usr/local/include.
 INSTALLED := $(NAMES:%=bin/%) $(NAMES:%=$(BASH_COMPLETIONS)/%) $(NAMES:%=$(ZSH_COMPLETIONS)/_%) include/kernpipe.mk \
 	$(foreach n,$(SECTIONS),$(patsubst man/%,share/man/man$(n)/%,$(wildcard man/*.$(n)))) \
-	share/doc/kernpipe/README.md share/doc/kernpipe/example/Makefile
+	share/doc/kernpipe/example/Makefile
 
 .PHONY: install uninstall dist deb
 
@@ -36,7 +37,6 @@ install: $(TOOLS) $(COMPLETIONS)
 	@$(INSTALL_DATA) $(NAMES:%=$(BUILD)/completion/zsh/_%) $(ROOT)/$(ZSH_COMPLETIONS)
 	@$(INSTALL_DATA) tools/kernpipe.mk $(ROOT)/include
 	@$(foreach n,$(SECTIONS),$(INSTALL_DATA) man/*.$(n) $(ROOT)/share/man/man$(n) &&) :
-	@$(INSTALL_DATA) README.md $(ROOT)/share/doc/kernpipe
 	@$(INSTALL_DATA) man/example/Makefile $(ROOT)/share/doc/kernpipe/example
 	@echo Installed the programs into $(ROOT)/bin. "Start with 'man kernpipe'."
 

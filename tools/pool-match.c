@@ -14,12 +14,14 @@ static bool list, only;
 
 static const struct option_spec options[] = {
     {"gpu-type", "TYPE", "a family such as MI300X, a provider's name for it, or a glob",
-     .string = &match.fields[QUERY_GPU_TYPE]},
-    {"provider", "NAME", "runpod, digitalocean or baremetal", .string = &match.fields[QUERY_PROVIDER]},
-    {"status", "STATUS", "instead of running; any takes all", .string = &match.fields[QUERY_STATUS]},
+     .list = &match.fields[QUERY_GPU_TYPE]},
+    {"provider", "NAME", "where it is", .choices = "runpod|digitalocean|baremetal",
+     .list = &match.fields[QUERY_PROVIDER]},
+    {"status", "STATUS", "instead of running", .choices = "pending|running|stopped|terminated|unknown|any",
+     .list = &match.fields[QUERY_STATUS]},
     {"label", "KEY=VALUE", "a value, a glob or a range such as '>=6.10'; may be repeated", .list = &match.labels},
-    {"min-gpus", "N", "at least so many GPUs", .string = &match.fields[QUERY_MIN_GPUS]},
-    {"max-price", "USD", "at most this price per hour", .string = &match.fields[QUERY_MAX_PRICE]},
+    {"min-gpus", "N", "at least so many GPUs", .list = &match.fields[QUERY_MIN_GPUS]},
+    {"max-price", "USD", "at most this price per hour", .list = &match.fields[QUERY_MAX_PRICE]},
     {"sort", "KEY", "by id, or the cheapest first", .choices = "id|price", .string = &sort},
     {"format", "FORMAT", "write records, or lines for parallel's --sshloginfile", 'f', "ndjson|sshlogin",
      .string = &format},
@@ -36,7 +38,7 @@ static bool options_ask_something(void)
 {
     bool asked = sort || match.labels.count;
     for (size_t i = 0; i < QUERY_FIELDS; i++)
-        asked |= match.fields[i] != NULL;
+        asked |= match.fields[i].count > 0;
     return asked;
 }
 

@@ -102,7 +102,7 @@ static void print_zsh_option(const struct option_spec *spec, bool by_letter)
 
 void completion_print_zsh(const struct program *program, const struct option_spec *specs)
 {
-    printf("#compdef %s\n", program->name);
+    printf("#compdef %s\n_%s() {\n", program->name, program->name);
     if (program->command)
         printf("local dashes=${words[(i)--]}\n"
                "if ((dashes < CURRENT)); then\n"
@@ -122,5 +122,8 @@ void completion_print_zsh(const struct program *program, const struct option_spe
         print_words(program->actions);
         printf(")' \\\n");
     }
-    printf("    '*:file:_files'\n");
+    printf("    '*:file:_files'\n}\n");
+    /* As a file in fpath it is the function's body, and otherwise it has been evaluated. */
+    printf("if [[ $funcstack[1] == _%s ]]; then _%s \"$@\"; else compdef _%s %s; fi\n", program->name, program->name,
+           program->name, program->name);
 }

@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "base/number.h"
 
+#include <assert.h>
 #include <getopt.h>
 #include <stdio.h>
 
@@ -153,9 +154,10 @@ struct strings options_parse(const struct program *program, int argc, char **arg
         {"version", NULL, "print the version", .flag = &parser.version},
         {"completion", "SHELL", "", .choices = "bash|zsh", .string = &parser.shell},
     };
-    for (const struct option_spec *spec = program->options; spec && spec->name; spec++)
-        if (parser.count < MOST_OPTIONS - COUNT_OF(shared))
-            parser.specs[parser.count++] = *spec;
+    for (const struct option_spec *spec = program->options; spec && spec->name; spec++) {
+        assert(parser.count < MOST_OPTIONS - COUNT_OF(shared));
+        parser.specs[parser.count++] = *spec;
+    }
     for (size_t i = 0; i < COUNT_OF(shared); i++)
         parser.specs[parser.count++] = shared[i];
 

@@ -92,8 +92,13 @@ static bool ask_label(struct query *query, const char *written, struct error *er
 static bool build_query(struct query *query, const struct match_options *options, struct error *error)
 {
     bool valid = !options->pool || pools_read(options->pool, query, error);
-    for (enum query_field field = 0; valid && field < QUERY_FIELDS; field++)
-        valid = !options->fields[field] || ask(query, field, SYM_NONE, options->fields[field], error);
+    for (enum query_field field = 0; valid && field < QUERY_FIELDS; field++) {
+        struct strings values = options->fields[field];
+        if (values.count)
+            query_add(query, field, SYM_NONE);
+        for (size_t i = 0; valid && i < values.count; i++)
+            valid = query_allow(query, symbol_of(values.items[i]), error);
+    }
     for (size_t i = 0; valid && i < options->labels.count; i++)
         valid = ask_label(query, options->labels.items[i], error);
     return valid && (query_asks(query, QUERY_STATUS) || ask(query, QUERY_STATUS, SYM_NONE, "running", error));

@@ -6,9 +6,9 @@
 #include "fleet/query.h"
 
 struct match_options {
-    const char *pool;                 /* or NULL */
-    const char *fields[QUERY_FIELDS]; /* each narrows the pool, unless it is NULL */
-    struct strings labels;            /* KEY=VALUE */
+    const char *pool;                    /* or NULL */
+    struct strings fields[QUERY_FIELDS]; /* each narrows the pool to any of its values, if it has some */
+    struct strings labels;               /* KEY=VALUE */
     bool by_price, explain;
 };
 

@@ -17,9 +17,11 @@ zsh_completes() {
     for path in "$BUILT"/bin/*; do
         "$path" --completion zsh >"functions/_${path##*/}"
     done
+    rm functions/_trace-stat
     cat >.zshrc <<'END'
 fpath=($PWD/functions $fpath)
 autoload -U compinit && compinit -u -D
+eval "$(trace-stat --completion zsh)"
 keep() { print -r -- "$BUFFER" >>lines; BUFFER=''; }
 zle -N keep && bindkey '^T' keep
 END
@@ -44,16 +46,18 @@ END
     [[ $(bash_offers op-diff --by layer,r) == layer,role ]]
     [[ $(bash_offers target-spec r) == remove ]]
     [[ $(bash_offers target-lock -- trace-co) == trace-compare* ]]
-    # With no offer, bash lists files.
+    eval "$(trace-compare --completion bash)"
+    [[ $(complete -p trace-compare) == *' -o default '* ]] # so with no offer, bash lists files
     [[ -z $(bash_offers baseline-store put r)$(bash_offers trace-compare -o r)$(bash_offers target-lock -- ls --) ]]
 }
 
 @test "zsh completes options, choices, actions, files and commands" {
     touch new.json.gz
     zsh_completes 'trace-compare --fail' 'trace-compare -f perf' 'op-diff --by layer,ro' 'target-spec rem' \
-        'trace-compare ne' 'op-dispatch --dev' 'target-lock -- op-diff --onl' | sed 's/[ ,=]$//' >got
+        'trace-compare ne' 'op-dispatch --dev' 'target-lock -- op-diff --onl' 'trace-stat --mer' | sed 's/[ ,=]$//' >got
     printf '%s\n' 'trace-compare --fail-slower' 'trace-compare -f perfetto' 'op-diff --by layer,role' \
-        'target-spec remove' 'trace-compare new.json.gz' 'op-dispatch --device' 'target-lock -- op-diff --only' | diff - got
+        'target-spec remove' 'trace-compare new.json.gz' 'op-dispatch --device' 'target-lock -- op-diff --only' \
+        'trace-stat --merge' | diff - got
     for script in functions/*; do
         zsh -n "$script"
     done

@@ -179,3 +179,8 @@ END
     has out '^No target is unbound'
     lacks out binding_summary
 }
+
+@test "a repeated option takes any of its values" {
+    configure </dev/null
+    pool-match --gpu-type H100 --gpu-type MI300X --provider runpod targets | gives '["c","d"]' 'map(.resource_id)'
+}

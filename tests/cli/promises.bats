@@ -22,9 +22,18 @@ use_home() {
     while read -r tool options; do
         "$tool" --help >help
         for option in $options; do
-            has help "^  (-., |    )?${option}[ ,]"
+            has help "^  (-., |    )?${option%=*}[ ,]"
+            [[ $option != *=* ]] || has help " ${option%=*} .*[ |]${option#*=}(\\||\$)"
         done
     done <"$V1/options"
+}
+
+@test "a Makefile of version 1 still works" {
+    trace-gen | gzip | tee new.json.gz >old.json.gz
+    env -u MAKEFLAGS -u MAKELEVEL make -s -f "$V1/Makefile" -I "$ROOT/tools" KERNPIPE_TRACES=.
+    has out/new-vs-old.gate 'limit is 7%'
+    has out/new-vs-old.report.txt 'by role'
+    [[ -s out/new.report.html && -s out/new-vs-old.perfetto.json ]]
 }
 
 @test "kernels of version 1 pass through whole, and add up as they did" {
