@@ -8,13 +8,13 @@
 #include "fusion/stage.h"
 #include "ranks/stage.h"
 #include "record/reader.h"
-#include "report/stage.h"
 #include "same/stage.h"
 #include "stat/stage.h"
+#include "view/view.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const formats[] = {"text", "markdown", "csv", "html"};
+    static const char *const formats[] = {"text", "markdown", "csv", "html", "folded", "perfetto"};
     struct text input = fuzz_text(data, size);
     struct pipeline pipeline = {0};
     if (!text_find(input, "\"pair\"") && text_find(input, "\"kernel\"")) {
@@ -32,8 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (pipeline.first || text_find(input, "\"idle\""))
         advise_stage_add(&pipeline);
     checker_add(&pipeline);
-    report_stage_add(&pipeline,
-                     &(struct report_options){.format = formats[size % 4], .path = "/dev/null", .all = size & 4});
+    struct view_options view = {formats[size % COUNT_OF(formats)], "/dev/null", .all = size & 8};
+    view_stage_add(&pipeline, view, (struct strings){0});
     reader_read(&pipeline, stream_of_memory(input, SIZE_MAX), "input", RECORD_KERNEL);
     pipeline_end(&pipeline);
     return 0;
