@@ -2,7 +2,7 @@
 # make deps GOAL...    install the packages that the goals need and that are missing, then make the goals
 # make install         install under PREFIX (/usr/local), inside DESTDIR if that is set; `make uninstall` undoes it
 # make dist            pack the source into build/kernpipe-VERSION.tar.gz
-# make deb             build a Debian package into build/
+# make deb             build a Debian package into build/; DEBFULLNAME and DEBEMAIL name its maintainer
 # make demo            compare two synthetic traces
 # make check           run the tests; TESTS=FILE... picks some, and KERNPIPE_CORPUS=FOLDER adds real traces
 # make check-sanitize  the same under AddressSanitizer and UndefinedBehaviorSanitizer
