@@ -3,6 +3,7 @@
 #include "base/mem.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const uint64_t powers[] = {1U,
                                   10U,
@@ -123,12 +124,21 @@ bool number_parse_real(struct text text, double *value)
     struct decimal decimal;
     if (!read_decimal(text, &decimal))
         return false;
-    double unit = pow(10, fabs((double)decimal.exponent));
-    double size = decimal.exponent < 0 ? (double)decimal.digits / unit : (double)decimal.digits * unit;
-    if (!isfinite(size))
-        return false;
-    *value = decimal.negative ? -size : size;
-    return true;
+    double real = 0;
+    if (decimal.digits < UINT64_C(1) << 53 && decimal.exponent >= -22 && decimal.exponent <= 22) {
+        /* A double holds both exactly, so there is one rounding. */
+        double unit = pow(10, fabs((double)decimal.exponent));
+        real = decimal.exponent < 0 ? (double)decimal.digits / unit : (double)decimal.digits * unit;
+        real = decimal.negative ? -real : real;
+    } else {
+        struct buf copy = {0};
+        buf_add(&copy, text);
+        real = strtod(buf_string(&copy), NULL);
+        buf_release(&copy);
+    }
+    if (isfinite(real))
+        *value = real;
+    return isfinite(real);
 }
 
 void number_format_fixed(struct buf *buf, int64_t value, int decimals)
