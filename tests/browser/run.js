@@ -30,7 +30,8 @@ function programsOf(build, folder) {
         },
         report(records) {
             const file = path.join(folder, `${++pages}.html`);
-            run('trace-report', ['-f', 'html', '-o', file], records.map((r) => `${JSON.stringify(r)}\n`).join(''));
+            const input = records.map((record) => `${JSON.stringify(record)}\n`).join('');
+            fs.writeFileSync(file, run('trace-report', ['-f', 'html'], input));
             return file;
         },
     };
