@@ -7,13 +7,6 @@ load sshd
 load baselines
 load manual
 
-teardown() {
-    service_stop
-    sshd_stop
-    cloud_stop
-    rm -rf "$SCRATCH"
-}
-
 run_pages() {
     world_start
     mkdir examples

@@ -1,6 +1,13 @@
 # A made-up user's folder, machines and providers, in which the examples of the documents run as they are written.
 # Load it after `common`, `cloud`, `sshd` and `baselines`.
 
+teardown() {
+    service_stop
+    sshd_stop
+    cloud_stop
+    rm -rf "$SCRATCH"
+}
+
 # stand_in NAME BODY: a program that the examples call and that is not ours.
 stand_in() {
     printf '#!/bin/sh\n%s\n' "$2" >"$SCRATCH/stand-ins/$1"

@@ -8,13 +8,6 @@ load sshd
 load baselines
 load manual
 
-teardown() {
-    service_stop
-    sshd_stop
-    cloud_stop
-    rm -rf "$SCRATCH"
-}
-
 RECORDS=$ROOT/man/kernpipe-records.5
 
 # Each prints a line for an option: its letter, its name, and whether it takes a value.
