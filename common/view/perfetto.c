@@ -47,21 +47,24 @@ static void open_event(struct painter *self, const char *phase, struct track tra
     buf_reset(&self->name);
 }
 
+static void open_metadata(struct painter *self, const char *what, const char *fact, struct track track)
+{
+    buf_reset(&self->name);
+    buf_printf(&self->name, "%s_%s", what, fact);
+    open_event(self, "M", track);
+    json_open(&self->out, "args", '{');
+}
+
 /* `what` is "process" or "thread", and its title is in `self->name`. */
 static void describe(struct painter *self, const char *what, struct track track, int64_t order)
 {
     symbol title = symbol_intern(buf_text(&self->name));
-    for (int part = 0; part < 2; part++) {
-        buf_reset(&self->name);
-        buf_printf(&self->name, "%s_%s", what, part ? "sort_index" : "name");
-        open_event(self, "M", track);
-        json_open(&self->out, "args", '{');
-        if (part)
-            json_put_int(&self->out, "sort_index", order);
-        else
-            json_put_symbol(&self->out, "name", title);
-        buf_puts(&self->out, "}}");
-    }
+    open_metadata(self, what, "name", track);
+    json_put_symbol(&self->out, "name", title);
+    buf_puts(&self->out, "}}");
+    open_metadata(self, what, "sort_index", track);
+    json_put_int(&self->out, "sort_index", order);
+    buf_puts(&self->out, "}}");
 }
 
 static uint32_t process_of(struct painter *self, const struct entry *entry)

@@ -17,7 +17,6 @@ static void add_entry(struct schedule *self, struct entry entry)
         self->untimed++;
         return;
     }
-    entry.twin = NO_TWIN;
     entry.end = kernel_end(&entry.kernel);
     entry.start = MAX(entry.kernel.start, entry.end - kernel_time(&entry.kernel));
     VEC_PUSH(&self->entries, entry);
@@ -31,7 +30,7 @@ void schedule_add_rank(struct schedule *schedule, int32_t trace, int32_t rank, i
 
 void schedule_add_kernel(struct schedule *schedule, int32_t trace, const struct kernel *kernel)
 {
-    add_entry(schedule, (struct entry){*kernel, trace, scene_of(schedule, 0, false)});
+    add_entry(schedule, (struct entry){*kernel, trace, scene_of(schedule, 0, false), NO_TWIN});
 }
 
 void schedule_add_pair(struct schedule *schedule, const struct pair *pair)
@@ -96,19 +95,28 @@ static bool is_one_job(const struct schedule *self)
     return together;
 }
 
-static void start_each_trace_at_zero(struct schedule *self)
+static void move_to_job_clock(struct schedule *self)
 {
-    bool one_job = is_one_job(self);
-    for (size_t i = 0; one_job && i < self->entries.count; i++) {
+    for (size_t i = 0; i < self->entries.count; i++) {
         struct entry *entry = &self->entries.items[i];
         entry->start = job_time(self, entry->trace, entry->start);
         entry->end = job_time(self, entry->trace, entry->end);
     }
+}
+
+/* Entries with one key move together. */
+static uint64_t clock_key(const struct entry *entry, bool one_job)
+{
+    return map_key(entry->scene, one_job ? 0 : (uint32_t)entry->trace);
+}
+
+static void start_each_clock_at_zero(struct schedule *self, bool one_job)
+{
     struct map numbers = {0};
     VEC(int64_t) origins = {0};
     for (size_t i = 0; i < self->entries.count; i++) {
         const struct entry *entry = &self->entries.items[i];
-        uint32_t number = map_number(&numbers, map_key(entry->scene, one_job ? 0 : (uint32_t)entry->trace));
+        uint32_t number = map_number(&numbers, clock_key(entry, one_job));
         if (number >= origins.count)
             VEC_PUSH(&origins, entry->start);
         origins.items[number] = MIN(origins.items[number], entry->start);
@@ -116,8 +124,7 @@ static void start_each_trace_at_zero(struct schedule *self)
     for (size_t i = 0; i < self->entries.count; i++) {
         struct entry *entry = &self->entries.items[i];
         int64_t length = entry->end - entry->start;
-        int64_t origin =
-            origins.items[map_number(&numbers, map_key(entry->scene, one_job ? 0 : (uint32_t)entry->trace))];
+        int64_t origin = origins.items[map_number(&numbers, clock_key(entry, one_job))];
         entry->start = time_add(entry->start, -origin);
         entry->end = time_add(entry->start, length);
         self->scenes.items[entry->scene].length = MAX(self->scenes.items[entry->scene].length, entry->end);
@@ -128,7 +135,10 @@ static void start_each_trace_at_zero(struct schedule *self)
 
 void schedule_settle(struct schedule *schedule)
 {
-    start_each_trace_at_zero(schedule);
+    bool one_job = is_one_job(schedule);
+    if (one_job)
+        move_to_job_clock(schedule);
+    start_each_clock_at_zero(schedule, one_job);
     int64_t clock = 0;
     for (int excluded = 0; excluded < 2; excluded++) {
         for (size_t i = 0; i < schedule->scenes.count; i++) {

@@ -66,21 +66,22 @@ static const struct format *choose_format(const struct view_options *options)
     return formats;
 }
 
-static void check_path(const struct view_options *options, struct strings inputs, struct error *error)
+static void check_path(const struct view_options *options, const struct format *format, struct strings inputs,
+                       struct error *error)
 {
     for (size_t i = 0; i < MAX(inputs.count, (size_t)1); i++)
         if (file_is_same(inputs.count ? inputs.items[i] : "-", options->path))
             error_set(error, "%s: the output would replace an input; give --output another name", options->path);
-    if (!options->format && choose_format(options) == formats && has_ending(options->path, FOREIGN_ENDINGS))
+    if (!options->format && format == formats && has_ending(options->path, FOREIGN_ENDINGS))
         error_set(error, "%s: no format has that ending; choose one with --format, or end the name in %s",
                   options->path, ".txt, .md, .csv, .html, .folded, .perfetto.json or .ndjson");
 }
 
 void view_stage_add(struct pipeline *pipeline, struct view_options options, struct strings inputs)
 {
-    if (options.path)
-        check_path(&options, inputs, &pipeline->error);
     const struct format *format = choose_format(&options);
+    if (options.path)
+        check_path(&options, format, inputs, &pipeline->error);
     options.format = format->name;
     format->add(pipeline, &options);
     if (options.type && strcmp(format->name, "csv") != 0)
